@@ -1,0 +1,1 @@
+# The microkernels, compiled once per instruction set.
