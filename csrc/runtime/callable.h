@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/resources.h"
+#include "graph/function_library.h"
+
+namespace tfcore {
+
+// A computation with fixed inputs and outputs. It is optimised and compiled when first run, and
+// again if variables that it took for constants change. Safe to run from many threads.
+class Callable : public RefCounted {
+ public:
+  // Checks the number and dtypes of the arguments, but not their shapes.
+  virtual std::vector<Tensor> Run(std::vector<Tensor> arguments) = 0;
+  // The op of each instruction after optimisation, nested regions included. Compiles if need be.
+  virtual std::vector<std::string> CompiledOps() = 0;
+};
+
+// Calls a library function. `captures` are bound to its last parameters for good, which lets the
+// optimiser see through them. Throws kNotFound, listing them all, if it needs ops that we lack.
+Ref<Callable> MakeFunctionCallable(Ref<FunctionLibrary> library, std::string_view name,
+                                   std::vector<Tensor> captures, Ref<ResourceManager> resources);
+
+// Whether callables made from now on are optimised. On unless TFCORE_OPTIMIZE is 0.
+bool IsOptimizationEnabled();
+void SetOptimizationEnabled(bool enabled);
+
+// Sets a check that long loops make now and then on the calling thread. It stops a run by throwing.
+void SetInterruptCheck(void (*check)());
+
+}  // namespace tfcore
