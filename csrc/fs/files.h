@@ -1,0 +1,52 @@
+// Files on any registered filesystem. Failures throw, with a message that names the path.
+#pragma once
+
+#include "fs/file_system.h"
+
+namespace tfcore::fs {
+
+// "gs" for "gs://bucket/a"; empty for a plain path.
+std::string_view SchemeOf(std::string_view path);
+std::string JoinPath(std::string_view directory, std::string_view name);
+// What comes before the last slash ("" if there is none), and what comes after it.
+std::string DirectoryOf(std::string_view path);
+std::string BaseNameOf(std::string_view path);
+
+bool IsFile(const std::string& path);
+bool IsDirectory(const std::string& path);
+std::vector<std::string> ListDirectory(const std::string& path);  // sorted
+// The paths that match a shell pattern (*, ? and [...]), sorted.
+std::vector<std::string> MatchPaths(const std::string& pattern);
+
+Ref<ReadableFile> Open(const std::string& path);
+std::string ReadFile(const std::string& path);
+
+// Creates missing parents too.
+void MakeDirectories(const std::string& path);
+void Rename(const std::string& from, const std::string& to);
+void Remove(const std::string& path);
+
+// A file that takes its name only when it is complete and synced. Until Commit, and if that never
+// comes, whatever had the name is untouched.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::string path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void Append(std::string_view data) { file_->Append(data); }
+  // Does all that a full disk could make fail. Commit calls it, if need be.
+  void Finish();
+  void Commit();
+
+ private:
+  std::string path_;
+  std::string draft_path_;  // empty once committed
+  Ref<WritableFile> file_;  // null once finished
+};
+
+// Through an AtomicFile.
+void WriteFile(const std::string& path, std::string_view contents);
+
+}  // namespace tfcore::fs

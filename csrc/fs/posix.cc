@@ -1,0 +1,189 @@
+// The local filesystem. Files are read, not mapped: another process may rewrite a loaded model.
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "base/error.h"
+#include "fs/files.h"
+
+namespace tfcore::fs {
+namespace {
+
+Code CodeOf(int number) {
+  switch (number) {
+    case ENOENT:
+      return Code::kNotFound;
+    case EEXIST:
+      return Code::kAlreadyExists;
+    case EACCES:
+    case EPERM:
+    case EROFS:
+      return Code::kPermissionDenied;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+    case EMFILE:
+    case ENFILE:
+    case ENOMEM:
+      return Code::kResourceExhausted;
+    case EISDIR:
+    case ENOTDIR:
+    case ENOTEMPTY:
+    case EBUSY:
+      return Code::kFailedPrecondition;
+    case EINVAL:
+    case ENAMETOOLONG:
+      return Code::kInvalidArgument;
+    default:
+      return Code::kUnknown;
+  }
+}
+
+[[noreturn]] void FailOn(const std::string& path, int number = errno) {
+  Fail(CodeOf(number), path, ": ", std::generic_category().message(number));
+}
+
+const char* NativePath(const std::string& path) {
+  constexpr std::string_view kPrefix = "file://";
+  return path.c_str() + (path.starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
+class Descriptor {
+ public:
+  Descriptor(std::string path, int flags) : path_(std::move(path)) {
+    do {
+      number_ = open(NativePath(path_), flags | O_CLOEXEC, 0666);
+    } while (number_ < 0 && errno == EINTR);
+    if (number_ < 0) FailOn(path_);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  const std::string& path() const { return path_; }
+  int number() const { return number_; }
+  void Close() {
+    if (close(std::exchange(number_, -1)) != 0 && errno != EINTR) FailOn(path_);
+  }
+
+ private:
+  std::string path_;
+  int number_ = -1;
+};
+
+class LocalReadableFile final : public ReadableFile {
+ public:
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  explicit LocalReadableFile(const std::string& path) : file_(path, O_RDONLY | O_NONBLOCK) {
+    struct stat info = {};
+    if (fstat(file_.number(), &info) != 0) FailOn(path);
+    if (S_ISDIR(info.st_mode)) FailOn(path, EISDIR);
+    if (!S_ISREG(info.st_mode)) Fail(Code::kFailedPrecondition, path, " is not a regular file");
+    size_ = static_cast<uint64_t>(info.st_size);
+  }
+
+  uint64_t size() const override { return size_; }
+
+  size_t Read(uint64_t offset, size_t count, char* out) const override {
+    size_t done = 0;
+    while (done < count) {
+      const ssize_t got =
+          pread(file_.number(), out + done, count - done, static_cast<off_t>(offset + done));
+      if (got == 0) break;
+      if (got < 0 && errno != EINTR) FailOn(file_.path());
+      if (got > 0) done += static_cast<size_t>(got);
+    }
+    return done;
+  }
+
+ private:
+  Descriptor file_;
+  uint64_t size_ = 0;
+};
+
+class LocalWritableFile final : public WritableFile {
+ public:
+  explicit LocalWritableFile(const std::string& path) : file_(path, O_WRONLY | O_CREAT | O_TRUNC) {}
+
+  void Append(std::string_view data) override {
+    while (!data.empty()) {
+      const ssize_t written = write(file_.number(), data.data(), data.size());
+      if (written < 0 && errno != EINTR) FailOn(file_.path());
+      if (written > 0) data.remove_prefix(static_cast<size_t>(written));
+    }
+  }
+
+  void Sync() override {
+    if (fsync(file_.number()) != 0 && errno != EINVAL) FailOn(file_.path());
+  }
+
+  void Close() override { file_.Close(); }
+
+ private:
+  Descriptor file_;
+};
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  Ref<ReadableFile> OpenForReading(const std::string& path) override {
+    return MakeRef<LocalReadableFile>(path);
+  }
+
+  Ref<WritableFile> OpenForWriting(const std::string& path) override {
+    return MakeRef<LocalWritableFile>(path);
+  }
+
+  std::optional<FileInfo> Stat(const std::string& path) override {
+    struct stat info = {};
+    if (stat(NativePath(path), &info) == 0) {
+      return FileInfo{static_cast<uint64_t>(info.st_size), S_ISDIR(info.st_mode)};
+    }
+    if (errno != ENOENT && errno != ENOTDIR) FailOn(path);
+    return std::nullopt;
+  }
+
+  std::vector<std::string> List(const std::string& path) override {
+    DIR* directory = opendir(NativePath(path));
+    if (!directory) FailOn(path);
+    std::vector<std::string> names;
+    while (const dirent* entry = readdir(directory)) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names.emplace_back(name);
+    }
+    closedir(directory);
+    return names;
+  }
+
+  void MakeDirectory(const std::string& path) override {
+    if (mkdir(NativePath(path), 0777) == 0) return;
+    if (errno != EEXIST) FailOn(path);
+    if (!IsDirectory(path)) FailOn(path, ENOTDIR);
+  }
+
+  void Rename(const std::string& from, const std::string& to) override {
+    if (std::rename(NativePath(from), NativePath(to)) != 0) FailOn(errno == ENOENT ? from : to);
+    // The new name lasts only once its directory is synced, which not every filesystem allows.
+    const std::string directory = JoinPath(DirectoryOf(to), ".");
+    const int number = open(NativePath(directory), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (number < 0) return;
+    fsync(number);
+    close(number);
+  }
+
+  void Remove(const std::string& path) override {
+    if (std::remove(NativePath(path)) != 0) FailOn(path);
+  }
+};
+
+}  // namespace
+
+Ref<FileSystem> MakeLocalFileSystem() { return MakeRef<LocalFileSystem>(); }
+
+}  // namespace tfcore::fs
