@@ -1,0 +1,10 @@
+# What a build may choose. The profiles in pyproject.toml set these; see docs/building.md.
+option(TFCORE_PYTHON "Build the Python extension" ON)
+option(TFCORE_DYNAMIC_KERNELS "Put each family's kernels in a shared library of its own" OFF)
+option(TFCORE_STATIC_CXX_RUNTIME "Link libstdc++ in, for systems that have an older one" OFF)
+option(TFCORE_NATIVE "Compile for this machine's CPU only" OFF)
+option(TFCORE_WERROR "Treat warnings as errors" OFF)
+set(TFCORE_SANITIZERS "" CACHE STRING "Sanitizers, as for -fsanitize=")
+set(TFCORE_SELECTED_OPS "" CACHE STRING "The ops whose kernels to build. Empty means all")
+set(TFCORE_CONFIGS "" CACHE STRING "The profiles that chose these options, for the record")
+set(TFCORE_TARGET "" CACHE STRING "The target of a cross build, for the record")
