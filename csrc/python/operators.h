@@ -1,0 +1,17 @@
+// The operators of eager tensors. The common cases run here, from a table of prepared ops. All
+// others, errors in types included, go to the methods of the Python class `Operand`.
+#pragma once
+
+#include <vector>
+
+#include "python/support.h"
+
+namespace tfcore::python {
+
+std::vector<PyType_Slot> OperatorSlots();
+
+// Sends every operator to Python while the sum of all changes is positive, as it is while any
+// thread builds a graph.
+void DivertOperators(int change);
+
+}  // namespace tfcore::python

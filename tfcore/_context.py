@@ -1,0 +1,89 @@
+"""Whether ops run at once or join a graph, and which graph and session are the default."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from tfcore import _core
+
+if TYPE_CHECKING:
+    from tfcore._graph import Graph
+    from tfcore._session import Session
+
+
+class _ThreadState(threading.local):
+    graph: Graph | None = None
+    session: Session | None = None
+
+
+_thread = _ThreadState()
+_global_graph: Graph | None = None
+_is_eager_by_default = True
+
+
+def building_graph() -> Graph | None:
+    """The graph that ops join, or None if they run at once."""
+    if _is_eager_by_default:
+        return _thread.graph
+    return get_default_graph()
+
+
+def executing_eagerly() -> bool:
+    """Whether ops run at once, as they do unless a graph is the default."""
+    return building_graph() is None
+
+
+def disable_eager_execution() -> None:
+    """Makes ops join the default graph from now on, as in TensorFlow 1."""
+    global _is_eager_by_default
+    if _is_eager_by_default:
+        _is_eager_by_default = False
+        _core.divert_operators(1)
+
+
+def get_default_graph() -> Graph:
+    """The graph of the innermost `as_default` block, or else the one that the process shares."""
+    global _global_graph
+    if _thread.graph is not None:
+        return _thread.graph
+    if _global_graph is None:
+        from tfcore._graph import Graph
+
+        _global_graph = Graph()
+    return _global_graph
+
+
+def reset_default_graph() -> None:
+    """Replaces the graph that the process shares with an empty one."""
+    global _global_graph
+    if _thread.graph is not None:
+        raise AssertionError("reset_default_graph cannot be called in a `with` block.")
+    _global_graph = None
+
+
+def get_default_session() -> Session | None:
+    """The session of this thread's innermost `with` block, if there is one."""
+    return _thread.session
+
+
+@contextmanager
+def default_graph(graph: Graph) -> Iterator[Graph]:
+    outer, _thread.graph = _thread.graph, graph
+    _core.divert_operators(1)
+    try:
+        yield graph
+    finally:
+        _core.divert_operators(-1)
+        _thread.graph = outer
+
+
+@contextmanager
+def default_session(session: Session) -> Iterator[Session]:
+    outer, _thread.session = _thread.session, session
+    try:
+        yield session
+    finally:
+        _thread.session = outer
