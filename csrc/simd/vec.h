@@ -221,13 +221,19 @@ TFCORE_INLINE V CopySign(V magnitude, V sign) {
   return BitCast<V>(BitCast<Mask<V>>(Abs(magnitude)) | SignBit(sign));
 }
 
+// Picks lanes by index from `a` followed by `b`.
+template <int... kIndex, typename V>
+TFCORE_INLINE V Shuffle(V a, V b) {
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, kIndex...);
+#else
+  return __builtin_shuffle(a, b, Mask<V>{kIndex...});
+#endif
+}
+
 template <int kBit, typename V, int... kIndex>
 TFCORE_INLINE V SwapLanes(V v, std::integer_sequence<int, kIndex...>) {
-#if defined(__clang__)
-  return __builtin_shufflevector(v, v, (kIndex ^ kBit)...);
-#else
-  return __builtin_shuffle(v, Mask<V>{(kIndex ^ kBit)...});
-#endif
+  return Shuffle<(kIndex ^ kBit)...>(v, v);
 }
 
 // Swaps each lane with the one whose index differs by `kBit`.

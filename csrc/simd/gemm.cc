@@ -1,0 +1,181 @@
+#include "simd/gemm.h"
+
+#include <algorithm>
+
+#include "base/thread_pool.h"
+#include "simd/blocking.h"
+
+namespace tfcore::simd {
+namespace {
+
+// Up to this many vectors are multiplied by a matrix as dot products with its rows.
+constexpr int64_t kMaxDotVectors = 3;
+constexpr int64_t kDotChunk = 32;
+// A right operand this small is read where it lies.
+constexpr int64_t kInPlaceBytes = 32 << 10;
+// As many rows as the hardware's prefetcher can follow at once.
+constexpr int64_t kStreamedRows = 16;
+
+// Calls body(table, depth) for each slice of a block's rows, transposing them first if need be.
+template <typename T>
+void ForEachSlice(MatrixView<T> a, int64_t k, int64_t max_depth, const Block& block,
+                  FunctionRef<void(const RowTable<T>&, int64_t)> body) {
+  const GemmKernels<T>& kernels = ActiveGemmKernels<T>();
+  const int64_t step = EvenPiece(k, max_depth);
+  AlignedArray<T> copy;
+  MatrixView<T> rows = a.At(block.row, 0);
+  if (a.transposed) {
+    const int64_t stride = RoundUp(step, kernels.lanes);
+    copy = AlignedArray<T>(block.rows * stride);
+    rows = {copy.data(), stride};
+  }
+  const T* pointers[kMaxBlockRows];
+  for (int64_t i = 0; i < block.rows; ++i) pointers[i] = rows.data + i * rows.stride;
+  for (int64_t depth = 0; depth < k; depth += step) {
+    const int64_t length = std::min(step, k - depth);
+    if (a.transposed) {
+      kernels.pack(a.At(block.row, depth), block.rows, length, copy.data(), rows.stride);
+    }
+    body({pointers, block.rows, 1, length, a.transposed ? 0 : depth}, depth);
+  }
+}
+
+// Multiplies a row-major matrix by the few rows of `vectors`. The output has a row for each row of
+// the matrix, or with `flip` a column.
+template <typename T>
+void MultiplyByDots(MatrixView<T> matrix, int64_t rows, MatrixView<T> vectors, int64_t count,
+                    int64_t k, bool flip, const Output<T>& out) {
+  const GemmKernels<T>& kernels = ActiveGemmKernels<T>();
+  AlignedArray<T> copy;
+  if (vectors.transposed) {
+    const int64_t stride = RoundUp(k, kernels.lanes);
+    copy = AlignedArray<T>(count * stride);
+    kernels.pack(vectors, count, k, copy.data(), stride);
+    vectors = {copy.data(), stride};
+  }
+  const double cost = static_cast<double>(k * count) * kDotChunk / 8;
+  ParallelFor(CeilDiv(rows, kDotChunk), cost, [&](int64_t begin, int64_t end) {
+    T sums[kMaxDotVectors * kDotChunk];
+    for (int64_t row = begin * kDotChunk; row < end * kDotChunk; row += kDotChunk) {
+      const int64_t size = std::min(kDotChunk, rows - row);
+      for (int64_t v = 0; v < count; ++v) {
+        kernels.dot_rows(matrix.At(row, 0).data, matrix.stride, size, vectors.At(v, 0).data, k,
+                         sums + (flip ? v * size : v), flip ? 1 : count);
+      }
+      if (flip) {
+        kernels.finish(sums, size, count, size, out.At(0, row));
+      } else {
+        kernels.finish(sums, count, size, count, out.At(row, 0));
+      }
+    }
+  });
+}
+
+// For a right operand that is not worth packing whole: each panel is read in place, or else packed
+// just before its use.
+template <typename T>
+void MultiplyUnpacked(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixView<T> b,
+                      const Output<T>& out) {
+  const GemmKernels<T>& kernels = ActiveGemmKernels<T>();
+  const int64_t width = PanelWidth<T>(n);
+  const bool small = k * b.stride <= kInPlaceBytes / int64_t{sizeof(T)};
+  const bool in_place = !b.transposed && (small || m <= kernels.tile_rows);
+  const int64_t max_depth = in_place && !small && n > width ? kStreamedRows : kMaxSliceDepth;
+  ForEachBlock(m, n, k, width, [&](const Block& block) {
+    AlignedArray<T> copy;
+    ForEachSlice<T>(a, k, max_depth, block, [&](const RowTable<T>& rows, int64_t depth) {
+      const Output<T> slice = SliceOutput(out, depth, depth + rows.run_length, k);
+      for (int64_t column = block.column; column < block.column_end; column += width) {
+        const MatrixView<T> source = b.At(depth, column);
+        Panel<T> panel = {source.data, source.stride, std::min(width, block.column_end - column)};
+        if (!in_place || (panel.columns & (kernels.lanes - 1)) != 0) {
+          if (!copy.data()) copy = AlignedArray<T>(std::min(k, max_depth) * width);
+          kernels.pack(source, rows.run_length, panel.columns, copy.data(), width);
+          panel.data = copy.data();
+          panel.stride = width;
+        }
+        kernels.multiply(rows, panel, slice.At(block.row, column));
+      }
+    });
+  });
+}
+
+// A single row is contiguous if it is the transpose of a column of stride 1.
+template <typename T>
+MatrixView<T> PreferRowMajor(MatrixView<T> view, int64_t rows) {
+  return rows == 1 && view.transposed && view.stride == 1 ? view.Transposed() : view;
+}
+
+}  // namespace
+
+template <typename T>
+PackedMatrix<T>::PackedMatrix(int64_t rows, int64_t columns) : rows_(rows), columns_(columns) {
+  if (empty()) return;
+  panel_width_ = PanelWidth<T>(columns);
+  // A spare row, for reads that start within a panel.
+  const int64_t size = RoundUp(columns, panel_width_) * rows;
+  values_ = AlignedArray<T>(size + panel_width_);
+  std::fill_n(values_.data() + size, panel_width_, T{0});
+}
+
+template <typename T>
+PackedMatrix<T>::PackedMatrix(int64_t rows, int64_t columns, MatrixView<T> source)
+    : PackedMatrix(rows, columns) {
+  if (empty()) return;
+  const auto pack = ActiveGemmKernels<T>().pack;
+  const int64_t step = std::min(rows, source.transposed ? kMaxSliceDepth : 64);
+  const int64_t panels = CeilDiv(columns, panel_width_);
+  const double cost = static_cast<double>(step * panel_width_) / 2;
+  ParallelFor(CeilDiv(rows, step) * panels, cost, [&](int64_t begin, int64_t end) {
+    for (int64_t piece = begin; piece < end; ++piece) {
+      const int64_t row = piece / panels * step;
+      const int64_t column = piece % panels * panel_width_;
+      pack(source.At(row, column), std::min(step, rows - row),
+           std::min(panel_width_, columns - column), At(row, column), panel_width_);
+    }
+  });
+}
+
+template <typename T>
+void Gemm(int64_t m, MatrixView<T> a, const PackedMatrix<T>& b, const Output<T>& out) {
+  if (m == 0 || b.empty()) return Gemm<T>(m, b.columns(), b.rows(), a, {}, out);
+  a = PreferRowMajor(a, m);
+  ForEachBlock(m, b.columns(), b.rows(), b.panel_width(), [&](const Block& block) {
+    ForEachSlice<T>(
+        a, b.rows(), kMaxSliceDepth, block,
+        [&](const RowTable<T>& rows, int64_t depth) { MultiplySlice(rows, b, depth, block, out); });
+  });
+}
+
+template <typename T>
+void Gemm(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixView<T> b, const Output<T>& out) {
+  if (m == 0 || n == 0) return;
+  if (k == 0) {
+    const AlignedArray<T> zeros(n);
+    std::fill_n(zeros.data(), n, T{0});
+    return ActiveGemmKernels<T>().finish(zeros.data(), 0, m, n, out);
+  }
+  a = PreferRowMajor(a, m);
+  const MatrixView<T> columns = PreferRowMajor(b.Transposed(), n);
+  const bool deep = k >= 16;
+  if (deep && n <= kMaxDotVectors && !a.transposed) {
+    return MultiplyByDots(a, m, columns, n, k, false, out);
+  }
+  if (deep && m <= kMaxDotVectors && !columns.transposed) {
+    return MultiplyByDots(columns, n, a, m, k, true, out);
+  }
+  if (n == 1 && m > 1 && a.transposed && out.stride == 1 && !out.bias) {
+    return MultiplyUnpacked<T>(1, m, k, columns, a.Transposed(), out);
+  }
+  if (m > kMaxBlockRows) return Gemm(m, a, PackedMatrix<T>(k, n, b), out);
+  MultiplyUnpacked(m, n, k, a, b, out);
+}
+
+#define TFCORE_INSTANTIATE(T)                                                           \
+  template class PackedMatrix<T>;                                                       \
+  template void Gemm(int64_t, MatrixView<T>, const PackedMatrix<T>&, const Output<T>&); \
+  template void Gemm(int64_t, int64_t, int64_t, MatrixView<T>, MatrixView<T>, const Output<T>&)
+TFCORE_INSTANTIATE(float);
+TFCORE_INSTANTIATE(double);
+
+}  // namespace tfcore::simd
