@@ -18,6 +18,12 @@ int64_t IntAt(const Tensor& tensor, int64_t index);
 // The consecutive elements from `first` on, as a tensor of that shape that shares the buffer.
 Tensor ViewFrom(const Tensor& tensor, int64_t first, Shape shape);
 
+// The same values in a tensor that may be written to: itself, if nothing else uses its buffer.
+inline Tensor Exclusive(Tensor tensor) {
+  if (tensor.IsExclusive()) return tensor;
+  return tensor.Clone();
+}
+
 // A new tensor with every element equal to the first of `value`.
 Tensor Filled(const Tensor& value, Shape shape);
 
