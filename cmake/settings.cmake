@@ -31,10 +31,8 @@ endif()
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   add_compile_options(-fsigned-char)
 endif()
-if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  # Keeps the checkout's place out of the binaries. Debuggers do need it.
-  add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-endif()
+# Keeps the checkout's place out of the binaries. A debugger finds the sources from its root.
+add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(TFCORE_WERROR OR "$ENV{TFCORE_WERROR}")
   add_compile_options(-Werror)
 endif()

@@ -1,0 +1,1 @@
+"""The build driver: profiles, toolchains and wheel checks. See docs/building.md."""
