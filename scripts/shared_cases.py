@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfcore_build.commands import run
+from tfcore_build.commands import Command, run
 from tfcore_build.project import ROOT, BuildError, dependency_group
 from tfcore_build.provision import PIP_INSTALL, cached_folder, fill_once, python_tools
 
@@ -45,17 +45,18 @@ def generated(names: Sequence[str]) -> list[Path]:
     return [folder / name for name in names]
 
 
-def runner(python: Path, folders: Sequence[Path]) -> list[str | Path]:
+def runner(python: Path, folders: Sequence[Path]) -> Command:
     return [python, MODELS / "run_cases.py", "--module=tfcore", "--timeout=600", *folders]
 
 
 def main(python: Path) -> int:
-    commands = [
+    commands: list[Command] = [
         runner(python, PUBLIC),
         [python, ROOT / "scripts" / "check_extras.py", MODELS / "extras"],
         runner(python, generated(SMALL)),
     ]
-    return int(any([subprocess.run(command, check=False).returncode for command in commands]))
+    statuses = [subprocess.run(command, check=False).returncode for command in commands]
+    return int(any(statuses))
 
 
 if __name__ == "__main__":
