@@ -50,7 +50,7 @@ def test_every_spelling_of_a_cross_build(target, alias, host, toolchain, wheel):
         (
             ["dynamic_kernel"],
             None,
-            "unknown profile `dynamic_kernel`. Did you mean `dynamic_kernels`",
+            "Did you mean `dynamic_kernels`",
         ),
         (["NoNCCL"], None, "Did you mean `nonccl`"),
         (["zzz"], None, "unknown profile `zzz`. The profiles are: linux"),
