@@ -1,0 +1,36 @@
+// The graph optimiser. Each pass keeps the order of the steps that it leaves.
+#pragma once
+
+#include "base/function_ref.h"
+#include "core/resources.h"
+#include "core/variable.h"
+#include "passes/program.h"
+
+namespace tfcore {
+
+// A variable whose value an optimised program has built in. The program is right for as long as the
+// variable keeps this version.
+struct FrozenVariable {
+  Ref<Variable> variable;
+  uint64_t version = 0;
+};
+
+using MayFreeze = FunctionRef<bool(const Variable&)>;
+
+// Runs all of the passes below, on the region and those inside it.
+std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
+                                     MayFreeze may_freeze);
+
+// One sweep that bypasses identities, applies the rules of passes/rules.h and merges equal steps.
+void Simplify(Region& region, ResourceManager& resources);
+
+// Turns reads of variables that the program never writes into constants.
+std::vector<FrozenVariable> FreezeVariables(Region& region, MayFreeze may_freeze);
+
+// Folds padding, batch normalisation, bias, a residual and an activation into the matrix product or
+// convolution beside them.
+void FuseIntoProducts(Region& region);
+
+void RemoveUnusedSteps(Region& region);
+
+}  // namespace tfcore

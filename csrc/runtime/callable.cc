@@ -1,0 +1,167 @@
+#include "runtime/callable.h"
+
+#include <cstdlib>
+#include <set>
+
+#include "base/allocator.h"
+#include "passes/lower.h"
+#include "passes/passes.h"
+#include "runtime/executor.h"
+#include "runtime/subgraph_callable.h"
+#include "runtime/support.h"
+
+namespace tfcore {
+namespace {
+
+std::atomic<bool>& OptimizationSwitch() {
+  static std::atomic<bool> enabled = [] {
+    const char* setting = std::getenv("TFCORE_OPTIMIZE");
+    return !setting || std::string_view(setting) != "0";
+  }();
+  return enabled;
+}
+
+struct Compiled : RefCounted {
+  bool IsCurrent() const {
+    for (const FrozenVariable& entry : frozen) {
+      if (entry.variable->version() != entry.version) return false;
+    }
+    return true;
+  }
+
+  Plan plan;
+  std::vector<FrozenVariable> frozen;
+};
+
+// Building variables in pays when they seldom change, as in serving with an occasional reload, and
+// costs a compilation a step when they do, as in training. This tells the two apart as it goes.
+class FreezePolicy {
+ public:
+  bool MayFreeze(const Variable& variable) const {
+    return early_invalidations_ < kMostEarlyInvalidations && !restless_.contains(&variable);
+  }
+
+  void OnRun() { ++runs_; }
+
+  void OnInvalidated(const Compiled& compiled) {
+    const bool is_early = std::exchange(runs_, 0) < kRunsThatRepayCompiling;
+    // The first change is forgiven: it is often just initialisation or a restore.
+    if (!is_early || early_invalidations_++ == 0) return;
+    for (const FrozenVariable& entry : compiled.frozen) {
+      if (entry.variable->version() != entry.version) restless_.insert(entry.variable.get());
+    }
+  }
+
+ private:
+  static constexpr int kRunsThatRepayCompiling = 100;
+  static constexpr int kMostEarlyInvalidations = 8;
+
+  std::set<const Variable*> restless_;
+  int64_t runs_ = 0;
+  int early_invalidations_ = 0;
+};
+
+class SubgraphCallable final : public Callable {
+ public:
+  SubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound, Ref<ResourceManager> resources)
+      : subgraph_(std::move(subgraph)), bound_(std::move(bound)), resources_(std::move(resources)) {
+    const std::vector<Output>& feeds = subgraph_.feeds;
+    TFC_REQUIRE(bound_.size() <= feeds.size(), bound_.size(), " values are bound to a function of ",
+                feeds.size(), " parameters");
+    const size_t free_count = feeds.size() - bound_.size();
+    for (size_t i = 0; i < feeds.size(); ++i) {
+      if (i < free_count) {
+        argument_types_.push_back(feeds[i].dtype());
+        takes_handles_ |= kObjectTypes.Has(feeds[i].dtype());
+      } else {
+        RequireType(i, feeds[i].dtype(), bound_[i - free_count]);
+      }
+    }
+  }
+
+  std::vector<Tensor> Run(std::vector<Tensor> arguments) override {
+    TFC_REQUIRE(arguments.size() == argument_types_.size(), "expected ", argument_types_.size(),
+                " arguments, but got ", arguments.size());
+    for (size_t i = 0; i < arguments.size(); ++i) RequireType(i, argument_types_[i], arguments[i]);
+    const Ref<Compiled> compiled = Current();
+    std::vector<Tensor> results = Execute(compiled->plan, std::move(arguments), *resources_);
+    for (size_t i = 0; i < results.size(); ++i) {
+      TFC_REQUIRE(results[i].valid(), "'", subgraph_.fetches[i],
+                  "' has no value, because it is in a branch that was not taken");
+    }
+    return results;
+  }
+
+  std::vector<std::string> CompiledOps() override {
+    std::vector<std::string> ops;
+    ListOps(Current()->plan, ops);
+    return ops;
+  }
+
+ private:
+  void RequireType(size_t index, DType dtype, const Tensor& value) const {
+    TFC_REQUIRE(value.dtype() == dtype, "'", subgraph_.feeds[index], "' takes ", dtype,
+                ", but was given ", value);
+  }
+
+  Ref<Compiled> Current() {
+    Lock lock(mutex_);
+    if (compiled_ && !compiled_->IsCurrent()) {
+      policy_.OnInvalidated(*compiled_);
+      compiled_ = nullptr;
+    }
+    if (!compiled_) compiled_ = Build();
+    policy_.OnRun();
+    return compiled_;
+  }
+
+  Ref<Compiled> Build() {
+    Region region = [&] {
+      Lock lock(subgraph_.graph->mutex());
+      return Lower(subgraph_, bound_);
+    }();
+    auto compiled = MakeRef<Compiled>();
+    if (is_optimized_) {
+      // A handle that is passed in could be that of any variable, and be written through.
+      compiled->frozen = Optimize(region, *resources_, [&](const Variable& variable) {
+        return !takes_handles_ && policy_.MayFreeze(variable);
+      });
+    }
+    compiled->plan = Compile(region);
+    TrimAllocator();  // Folding and packing leave behind blocks of sizes that no run asks for.
+    return compiled;
+  }
+
+  const Subgraph subgraph_;
+  const std::vector<Tensor> bound_;
+  const Ref<ResourceManager> resources_;
+  const bool is_optimized_ = IsOptimizationEnabled();
+  std::vector<DType> argument_types_;
+  bool takes_handles_ = false;
+
+  Mutex mutex_;
+  Ref<Compiled> compiled_;
+  FreezePolicy policy_;
+};
+
+}  // namespace
+
+Ref<Callable> MakeSubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound,
+                                   Ref<ResourceManager> resources) {
+  return MakeRef<SubgraphCallable>(std::move(subgraph), std::move(bound), std::move(resources));
+}
+
+Ref<Callable> MakeFunctionCallable(Ref<FunctionLibrary> library, std::string_view name,
+                                   std::vector<Tensor> captures, Ref<ResourceManager> resources) {
+  Subgraph body = InstantiateFunction(library, {std::string(name)});
+  Requirements requirements;
+  requirements.AddGraph(*body.graph, body.feeds, body.fetches, body.targets);
+  requirements.ThrowIfMissing();
+  return MakeSubgraphCallable(std::move(body), std::move(captures), std::move(resources));
+}
+
+bool IsOptimizationEnabled() { return OptimizationSwitch().load(); }
+
+void SetOptimizationEnabled(bool enabled) { OptimizationSwitch().store(enabled); }
+
+}  // namespace tfcore

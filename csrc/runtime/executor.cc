@@ -1,0 +1,223 @@
+#include "runtime/executor.h"
+
+#include <algorithm>
+
+#include "base/platform/platform.h"
+#include "core/convert.h"
+#include "graph/link.h"
+#include "runtime/callable.h"
+
+namespace tfcore {
+namespace {
+
+using Kind = Step::Kind;
+
+std::atomic<void (*)()> interrupt_check{nullptr};
+
+// What all regions of one run share.
+class Run {
+ public:
+  explicit Run(ResourceManager& resources) : resources(resources) {}
+
+  void OnIteration() {
+    constexpr int kIterationsPerClockRead = 8;
+    constexpr double kSecondsPerCheck = 0.05;
+    if (++iterations_ % kIterationsPerClockRead != 0) return;
+    const double now = platform::MonotonicSeconds();
+    if (now < next_check_) return;
+    const bool is_first_read = std::exchange(next_check_, now + kSecondsPerCheck) == 0;
+    if (const auto check = interrupt_check.load(); check && !is_first_read) check();
+  }
+
+  ResourceManager& resources;
+
+ private:
+  uint64_t iterations_ = 0;
+  double next_check_ = 0;
+};
+
+// The truth of an If's or a While's condition: a scalar's is its value's, any other's is whether it
+// has elements.
+bool IsTrue(const Tensor& condition) {
+  if (condition.rank() != 0) return condition.size() > 0;
+  if (condition.dtype() == DType::kBool) return *condition.data<bool>();
+  if (condition.dtype() == DType::kString) return !condition.data<TString>()->empty();
+  return *Convert(condition, DType::kBool).data<bool>();
+}
+
+// The slots of one plan. They are all empty again after Invoke, so a loop reuses its frames.
+class Frame {
+ public:
+  Frame(const Plan& plan, Run& run)
+      : plan_(plan), run_(run), slots_(plan.num_slots), inputs_(plan.most_inputs) {}
+
+  // Null for a parameter that is never used.
+  Tensor* parameter(size_t index) {
+    const int slot = plan_.parameters[index];
+    return slot < 0 ? nullptr : &slots_[slot];
+  }
+
+  void MoveIn(std::span<Tensor> arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (Tensor* slot = parameter(i)) *slot = std::move(arguments[i]);
+    }
+  }
+
+  void Invoke(Tensor* results) {
+    const std::vector<Instruction>& instructions = plan_.instructions;
+    for (size_t position = 0; position < instructions.size();) {
+      const Instruction& instruction = instructions[position++];
+      if (instruction.kind == Kind::kLoopEnd && FirstLive(instruction.inputs) >= 0) {
+        run_.OnIteration();
+        position = instruction.loop_start;
+        continue;
+      }
+      if (IsLive(instruction)) Perform(instruction);
+      for (int slot : instruction.frees) slots_[slot].Reset();
+    }
+    for (const Plan::Result& result : plan_.results) {
+      *results++ = result.may_move ? std::move(At(result.operand)) : Tensor(At(result.operand));
+    }
+  }
+
+ private:
+  // A constant never expires, so nothing writes through this reference to one.
+  Tensor& At(Instruction::Operand operand) {
+    return operand >= 0 ? slots_[operand] : const_cast<Tensor&>(plan_.constants[~operand]);
+  }
+
+  Tensor Take(const Instruction& instruction, size_t index) {
+    Tensor& input = At(instruction.inputs[index]);
+    if (index < 64 && (instruction.expiring >> index & 1)) return std::move(input);
+    return input;
+  }
+
+  bool IsLive(const Instruction& instruction) {
+    for (Instruction::Operand operand : instruction.liveness) {
+      if (!At(operand).valid()) return false;
+    }
+    return true;
+  }
+
+  int FirstLive(const std::vector<Instruction::Operand>& operands) {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (At(operands[i]).valid()) return static_cast<int>(i);
+    }
+    return -1;
+  }
+
+  void Perform(const Instruction& instruction) {
+    Tensor* outputs = slots_.data() + instruction.first_output;
+    switch (instruction.kind) {
+      case Kind::kKernel:
+        return RunKernel(instruction, outputs);
+      case Kind::kBranch:
+        return RunBranch(instruction, outputs);
+      case Kind::kWhile:
+        return RunWhile(instruction, outputs);
+      case Kind::kSwitch:
+        return RunSwitch(instruction, outputs);
+      case Kind::kMerge:
+        return RunMerge(instruction, outputs);
+      case Kind::kLoopEnd:
+        return;
+      default:
+        outputs[0] = Take(instruction, 0);
+    }
+  }
+
+  void RunKernel(const Instruction& instruction, Tensor* outputs) {
+    for (size_t i = 0; i < instruction.inputs.size(); ++i) inputs_[i] = &At(instruction.inputs[i]);
+    const NodeSpec& node = *instruction.node;
+    KernelContext ctx(node, inputs_.data(), outputs, run_.resources, instruction.expiring);
+    try {
+      instruction.kernel->Compute(ctx);
+      for (int i = 0; i < instruction.num_outputs; ++i) {
+        if (!outputs[i].valid()) Fail(Code::kInternal, "the kernel left output ", i, " unset");
+      }
+    } catch (...) {
+      RethrowAtNode(node.name, node.op->name);
+    }
+  }
+
+  void RunSwitch(const Instruction& instruction, Tensor* outputs) {
+    const Tensor& predicate = At(instruction.inputs[1]);
+    TFC_REQUIRE(predicate.rank() == 0, "the predicate of node '", instruction.node->name,
+                "' must be a scalar, but has shape ", predicate.shape());
+    const int taken = *predicate.data<bool>() ? 1 : 0;
+    outputs[taken] = Take(instruction, 0);
+  }
+
+  void RunMerge(const Instruction& instruction, Tensor* outputs) {
+    const int live = FirstLive(instruction.inputs);
+    if (live < 0) return;
+    outputs[0] = Take(instruction, live);
+    // The index is seldom wanted, and then it is not among the slots to free at once.
+    const std::vector<int>& frees = instruction.frees;
+    if (std::find(frees.begin(), frees.end(), instruction.first_output + 1) == frees.end()) {
+      outputs[1] = Tensor::Scalar<int32_t>(live);
+    }
+  }
+
+  static size_t ChooseBranch(const Instruction& instruction, const Tensor& selector) {
+    if (instruction.node->op->name.ends_with("If")) return IsTrue(selector) ? 0 : 1;
+    const int64_t index = selector.ToInt("the branch index of a Case");
+    const size_t last = instruction.regions.size() - 1;
+    return index < 0 ? last : std::min<size_t>(index, last);
+  }
+
+  void RunBranch(const Instruction& instruction, Tensor* outputs) {
+    Frame branch(instruction.regions[ChooseBranch(instruction, At(instruction.inputs[0]))], run_);
+    for (size_t i = 1; i < instruction.inputs.size(); ++i) {
+      if (Tensor* slot = branch.parameter(i - 1)) *slot = Take(instruction, i);
+    }
+    branch.Invoke(outputs);
+    RequireLive(instruction, {outputs, static_cast<size_t>(instruction.num_outputs)});
+  }
+
+  // The outputs hold the loop's variables all along.
+  void RunWhile(const Instruction& instruction, Tensor* outputs) {
+    const std::span<Tensor> variables(outputs, instruction.inputs.size());
+    for (size_t i = 0; i < variables.size(); ++i) variables[i] = Take(instruction, i);
+    Frame condition(instruction.regions[0], run_), body(instruction.regions[1], run_);
+    for (Tensor verdict;; run_.OnIteration()) {
+      for (size_t i = 0; i < variables.size(); ++i) {
+        if (Tensor* slot = condition.parameter(i)) *slot = variables[i];
+      }
+      condition.Invoke(&verdict);
+      RequireLive(instruction, {&verdict, 1});
+      if (!IsTrue(verdict)) return;
+      body.MoveIn(variables);
+      body.Invoke(outputs);
+      RequireLive(instruction, variables);
+    }
+  }
+
+  static void RequireLive(const Instruction& instruction, std::span<const Tensor> results) {
+    for (const Tensor& result : results) {
+      TFC_REQUIRE(result.valid(), "a function of node '", instruction.node->name,
+                  "' returned a value from a branch that was not taken");
+    }
+  }
+
+  const Plan& plan_;
+  Run& run_;
+  std::vector<Tensor> slots_;
+  std::vector<Tensor*> inputs_;
+};
+
+}  // namespace
+
+std::vector<Tensor> Execute(const Plan& plan, std::vector<Tensor> arguments,
+                            ResourceManager& resources) {
+  Run run(resources);
+  Frame frame(plan, run);
+  frame.MoveIn(arguments);
+  std::vector<Tensor> results(plan.results.size());
+  frame.Invoke(results.data());
+  return results;
+}
+
+void SetInterruptCheck(void (*check)()) { interrupt_check.store(check); }
+
+}  // namespace tfcore

@@ -1,0 +1,50 @@
+// A region compiled for the executor: instructions over numbered slots, with their kernels built.
+// A slot that holds no tensor is free, or holds a dead value: V1 control flow needs no other bit.
+#pragma once
+
+#include "core/kernel.h"
+#include "passes/program.h"
+
+namespace tfcore {
+
+struct Plan;
+
+struct Instruction {
+  // A slot, or with its bits flipped an index into Plan::constants.
+  using Operand = int32_t;
+
+  Step::Kind kind = Step::Kind::kKernel;
+  int first_output = 0;  // outputs take consecutive slots
+  int num_outputs = 0;
+  int loop_start = 0;     // for kLoopEnd, the first instruction of the loop
+  uint64_t expiring = 0;  // bit i: input i is not needed afterwards
+  std::vector<Operand> inputs;
+  std::vector<Operand> liveness;  // the instruction is dead if one of these is
+  std::vector<int> frees;         // slots to empty afterwards, whether it ran or not
+  Ref<Kernel> kernel;
+  const NodeSpec* node = nullptr;
+  std::vector<Plan> regions;
+};
+
+struct Plan {
+  std::vector<Instruction> instructions;
+  std::vector<Tensor> constants;
+  std::list<NodeSpec> nodes;
+  int num_slots = 0;
+  int most_inputs = 0;
+  // The slot of each parameter, or -1 for one that is never used.
+  std::vector<int> parameters;
+  struct Result {
+    Instruction::Operand operand;
+    bool may_move;  // no later result needs the same slot
+  };
+  std::vector<Result> results;
+};
+
+// Uses the region up, freeing each constant as soon as the kernels that pack it have done so.
+Plan Compile(Region& region);
+
+// The op of each instruction, in order, those of nested regions included.
+void ListOps(const Plan& plan, std::vector<std::string>& ops);
+
+}  // namespace tfcore
