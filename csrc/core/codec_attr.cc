@@ -1,6 +1,6 @@
 // AttrValue and OpDef.
 #include "core/codec.h"
-#include "core/codec_attr_map.h"
+#include "core/codec_parts.h"
 
 namespace tfcore {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "core/codec.h"
+#include "core/codec_parts.h"
 #include "core/copy.h"
-#include "proto/wire.h"
 
 namespace tfcore {
 namespace {
@@ -33,6 +33,9 @@ enum TensorField : uint8_t {
   kUInt64Values = 17,
   kFloat8Values = 18,
 };
+
+constexpr TypeSet kSignExtendedTypes =
+    kSignedTypes | DType::kQInt8 | DType::kQInt16 | DType::kQInt32;
 
 // A few bytes can ask for any number of repeats of one value.
 constexpr int64_t kMaxRepeatedBytes = int64_t{1} << 32;
@@ -204,6 +207,26 @@ Tensor DecodeTensor(std::string_view tensor_proto) {
                          : FromContent(content, dtype, shape);
 }
 
+std::string EncodeListedValues(const Tensor& tensor) {
+  proto::Writer writer;
+  if (tensor.dtype() == DType::kString) {
+    for (const TString& item : tensor.span<TString>()) writer.Bytes(kStringValues, item);
+    return writer.Take();
+  }
+  const ValueField target = ValueFieldOf(tensor.dtype());
+  const std::string_view bytes(tensor.data<char>(), tensor.byte_size());
+  if (target.type != WireType::kVarint) return writer.BytesIfSet(target.number, bytes).Take();
+  const size_t width = SizeOf(tensor.dtype());
+  const size_t spare_bits = kSignExtendedTypes.Has(tensor.dtype()) ? 64 - 8 * width : 0;
+  std::string packed;
+  for (size_t offset = 0; offset < bytes.size(); offset += width) {
+    int64_t value = 0;
+    std::memcpy(&value, &bytes[offset], width);
+    proto::AppendVarint(packed, static_cast<uint64_t>(value << spare_bits >> spare_bits));
+  }
+  return writer.BytesIfSet(target.number, packed).Take();
+}
+
 std::string EncodeTensor(const Tensor& tensor) {
   if (kObjectTypes.Has(tensor.dtype())) {
     Fail(Code::kUnimplemented, "tensors of dtype ", tensor.dtype(), " cannot be stored");
@@ -212,7 +235,7 @@ std::string EncodeTensor(const Tensor& tensor) {
   proto::Writer writer;
   writer.Int(kDType, static_cast<int>(host.dtype())).Bytes(kShape, EncodeShape(host.shape()));
   if (host.dtype() == DType::kString) {
-    for (const TString& item : host.span<TString>()) writer.Bytes(kStringValues, item);
+    writer.Raw(EncodeListedValues(host));
   } else {
     writer.BytesIfSet(kContent, {host.data<char>(), host.byte_size()});
   }

@@ -48,6 +48,8 @@ class FileSystem : public RefCounted {
   virtual void MakeDirectory(const std::string& path) = 0;
   // Replaces `to` in one step, and durably, as far as the backend can.
   virtual void Rename(const std::string& from, const std::string& to) = 0;
+  // Gives a file a second, unused name, without copying it. Returns false if the backend cannot.
+  virtual bool Link(const std::string& from, const std::string& to) = 0;
   // A file or an empty directory.
   virtual void Remove(const std::string& path) = 0;
 };

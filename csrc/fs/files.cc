@@ -175,6 +175,15 @@ void Rename(const std::string& from, const std::string& to) {
 
 void Remove(const std::string& path) { FileSystemFor(path).Remove(path); }
 
+bool TryRemove(const std::string& path) noexcept {
+  try {
+    Remove(path);
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), draft_path_(DraftPath(path_)) {
   FileSystem& file_system = FileSystemFor(path_);
   try {
@@ -185,12 +194,8 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), draft_path_(D
 }
 
 AtomicFile::~AtomicFile() {
-  if (draft_path_.empty()) return;
   file_ = nullptr;
-  try {
-    Remove(draft_path_);
-  } catch (...) {  // NOLINT(bugprone-empty-catch): the failure that led here is the one to report
-  }
+  if (!draft_path_.empty()) TryRemove(draft_path_);
 }
 
 void AtomicFile::Finish() {

@@ -25,6 +25,8 @@ std::string ReadFile(const std::string& path);
 void MakeDirectories(const std::string& path);
 void Rename(const std::string& from, const std::string& to);
 void Remove(const std::string& path);
+// Returns whether it succeeded. For clearing up, where a failure loses nothing.
+bool TryRemove(const std::string& path) noexcept;
 
 // A file that takes its name only when it is complete and synced. Until Commit, and if that never
 // comes, whatever had the name is untouched.
@@ -39,6 +41,8 @@ class AtomicFile {
   // Does all that a full disk could make fail. Commit calls it, if need be.
   void Finish();
   void Commit();
+  // Where the contents are until then. The caller may move a finished file from there itself.
+  const std::string& draft_path() const { return draft_path_; }
 
  private:
   std::string path_;

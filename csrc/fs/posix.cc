@@ -177,6 +177,10 @@ class LocalFileSystem final : public FileSystem {
     close(number);
   }
 
+  bool Link(const std::string& from, const std::string& to) override {
+    return link(NativePath(from), NativePath(to)) == 0;
+  }
+
   void Remove(const std::string& path) override {
     if (std::remove(NativePath(path)) != 0) FailOn(path);
   }

@@ -2,7 +2,7 @@
 #include "graph/defs.h"
 
 #include "core/codec.h"
-#include "core/codec_attr_map.h"
+#include "core/codec_parts.h"
 
 namespace tfcore {
 namespace {

@@ -1,0 +1,49 @@
+#include "formats/message_file.h"
+
+#include "base/error.h"
+#include "formats/mixups.h"
+#include "fs/files.h"
+#include "proto/text_format.h"
+
+namespace tfcore {
+namespace {
+
+using proto::FieldType;
+
+// Protobuf's own limit.
+constexpr uint64_t kMaxBinarySize = INT32_MAX;
+
+void Validate(const proto::TypeSchema& message, std::string_view bytes, int depth) {
+  proto::CheckDepth(depth);
+  for (const proto::Field& field : proto::Fields(bytes)) {
+    const proto::Member* member = message.Find(field.number);
+    if (!member) continue;
+    if (member->type != FieldType::kMessage) {
+      field.as_packed(WireTypeOf(member->type));
+    } else if (member->target->name != "FunctionDef") {
+      Validate(*member->target, field.as_bytes(), depth + 1);
+    }
+  }
+}
+
+}  // namespace
+
+std::string ReadMessageFile(const std::string& path, std::string_view message_name) {
+  const proto::TypeSchema& message = proto::GetMessage(message_name);
+  const Ref<fs::ReadableFile> file = fs::Open(path);
+  std::string start(4096, '\0');
+  start.resize(file->Read(0, start.size(), start.data()));
+  const bool is_text = proto::LooksLikeText(start);
+  if (start.empty()) FailUnreadable(path, "it is empty");
+  if (!is_text && file->size() > kMaxBinarySize) FailUnreadable(path, "it is larger than 2 GiB");
+  std::string contents = fs::ReadFile(path);
+  try {
+    if (is_text) return proto::TextToWire(message, contents);
+    Validate(message, contents, 0);
+  } catch (const Error& error) {
+    FailUnreadable(path, StrCat("it is not a whole ", message_name, " (", error.message(), ")"));
+  }
+  return contents;
+}
+
+}  // namespace tfcore

@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "core/kernel.h"
+#include "fs/files.h"
+
+namespace tfcore {
+namespace {
+
+void ReadFile(KernelContext& ctx) {
+  const std::string path(ctx.input(0).scalar<TString>("filename").view());
+  ctx.set_output(0, Tensor::String(fs::ReadFile(path)));
+}
+
+void WriteFile(KernelContext& ctx) {
+  const std::string path(ctx.input(0).scalar<TString>("filename").view());
+  const TString& contents = ctx.input(1).scalar<TString>("contents");
+  fs::MakeDirectories(fs::DirectoryOf(path));
+  fs::WriteFile(path, contents);
+}
+
+void MatchingFiles(KernelContext& ctx) {
+  ctx.InferShapes();
+  std::vector<std::string> paths;
+  for (const TString& pattern : ctx.input(0).span<TString>()) {
+    const std::vector<std::string> matches = fs::MatchPaths(std::string(pattern.view()));
+    const auto added = paths.insert(paths.end(), matches.begin(), matches.end());
+    std::inplace_merge(paths.begin(), added, paths.end());
+  }
+  Tensor& output = ctx.Allocate(0, {static_cast<int64_t>(paths.size())});
+  std::copy(paths.begin(), paths.end(), output.data<TString>());
+}
+
+}  // namespace
+
+TFC_KERNELS(io, file) {
+  TFC_KERNEL(ReadFile, ReadFile);
+  TFC_KERNEL(WriteFile, WriteFile);
+  TFC_KERNEL(MatchingFiles, MatchingFiles);
+}
+
+}  // namespace tfcore
