@@ -27,6 +27,12 @@ def apply_op(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) ->
     return apply_schema(get_schema(op), inputs, attrs, name)
 
 
+def apply_single(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:
+    """`apply_op` for an op whose result is one tensor."""
+    result: Tensor = apply_schema(get_schema(op), inputs, attrs, name)
+    return result
+
+
 def apply_schema(
     schema: OpSchema, values: Sequence[Any], attr_values: dict[str, Any], name: str | None
 ) -> Any:

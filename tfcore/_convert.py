@@ -30,8 +30,8 @@ def to_tensor(value: Any, dtype: DType | None = None, hint: DType | None = None)
         pass
     dtype = dtype or dtype_of_tensor_in(value)
     rows = [to_tensor(row, dtype) for row in value]
-    packed: Tensor = tfcore._apply.apply_op("Pack", rows)
-    return packed
+    # Applying an op converts its inputs with this module, so it cannot be imported above.
+    return tfcore._apply.apply_single("Pack", rows)
 
 
 def dtype_of_tensor_in(value: Any) -> DType | None:

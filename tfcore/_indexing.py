@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfcore import _dtypes
-from tfcore._apply import apply_op
+from tfcore._apply import apply_single
 from tfcore._convert import to_tensor
 from tfcore._operand import Operand
 from tfcore._tensor import EagerTensor, Tensor
@@ -27,7 +27,7 @@ def _bound(value: Any) -> Any:
         if tensor.dtype.is_integer and not tensor.ndim:
             if isinstance(tensor, EagerTensor):
                 return int(tensor)
-            return apply_op("Cast", tensor, DstT=_dtypes.int64)
+            return apply_single("Cast", tensor, DstT=_dtypes.int64)
     elif np.ndim(value) == 0 and hasattr(value, "__index__"):
         return max(-(2**63), min(value.__index__(), 2**63 - 1))
     raise TypeError(
@@ -66,13 +66,11 @@ def _strided_slice(tensor: Tensor, items: tuple[Any, ...] | list[Any]) -> Tensor
         strides.append(stride)
     bounds = [to_tensor(values, _dtypes.int64) for values in (begins, ends, strides)]
     attrs: dict[str, Any] = {f"{kind}_mask": mask for kind, mask in masks.items()}
-    result: Tensor = apply_op("StridedSlice", tensor, *bounds, name="strided_slice", **attrs)
-    return result
+    return apply_single("StridedSlice", tensor, *bounds, name="strided_slice", **attrs)
 
 
 def _select_by_mask(tensor: Tensor, mask: Tensor) -> Tensor:
     if not mask.ndim:
         raise ValueError("A boolean mask must have a known rank of at least 1.")
     tensor.shape[: mask.ndim].assert_is_compatible_with(mask.shape)
-    result: Tensor = apply_op("GatherNd", tensor, apply_op("Where", mask), name="boolean_mask")
-    return result
+    return apply_single("GatherNd", tensor, apply_single("Where", mask), name="boolean_mask")

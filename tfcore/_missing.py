@@ -1,23 +1,24 @@
-"""The error for a name that one of our namespaces lacks."""
+"""What a namespace does about a name that it has not defined."""
 
-from collections.abc import Callable
-from typing import NoReturn
+import importlib
+from collections.abc import Callable, Collection
+from types import ModuleType
 
 
 def attribute_error(module: str, name: str) -> AttributeError:
     message = f"module '{module}' has no attribute '{name}'"
     if not name.startswith("_"):
-        message += (
-            f". If TensorFlow has {module.replace('tfcore', 'tf', 1)}.{name}, "
-            "it is among the parts of TensorFlow that tfcore does not implement."
-        )
+        full_name = f"{module.replace('tfcore', 'tf', 1)}.{name}"
+        message += f". tfcore implements part of TensorFlow's API, and {full_name} is not in it."
     return AttributeError(message)
 
 
-def module_getattr(module: str) -> Callable[[str], NoReturn]:
-    """A `__getattr__` for a namespace that defines all of its names."""
+def module_getattr(module: str, submodules: Collection[str] = ()) -> Callable[[str], ModuleType]:
+    """A module's `__getattr__`: imports one of its submodules, or says that the name is missing."""
 
-    def refuse(name: str) -> NoReturn:
-        raise attribute_error(module, name)
+    def get(name: str) -> ModuleType:
+        if name not in submodules:
+            raise attribute_error(module, name)
+        return importlib.import_module(f"{module}.{name}")
 
-    return refuse
+    return get

@@ -40,6 +40,10 @@ class Operand:
     def _as_tensor(self) -> Tensor:
         raise NotImplementedError
 
+    def _as_graph_element(self) -> Tensor:
+        """What a session fetches or feeds for this. It adds nothing to a graph."""
+        return self._as_tensor()
+
     def __add__(self, other: Any) -> Tensor:
         return tfcore._operators.add(self, other)
 
@@ -107,16 +111,16 @@ class Operand:
         return tfcore._operators.xor(other, self)
 
     def __lt__(self, other: Any) -> Tensor:
-        return tfcore._operators.binary("Less", self, other)
+        return tfcore._operators.compare("Less", self, other)
 
     def __le__(self, other: Any) -> Tensor:
-        return tfcore._operators.binary("LessEqual", self, other)
+        return tfcore._operators.compare("LessEqual", self, other)
 
     def __gt__(self, other: Any) -> Tensor:
-        return tfcore._operators.binary("Greater", self, other)
+        return tfcore._operators.compare("Greater", self, other)
 
     def __ge__(self, other: Any) -> Tensor:
-        return tfcore._operators.binary("GreaterEqual", self, other)
+        return tfcore._operators.compare("GreaterEqual", self, other)
 
     def __eq__(self, other: object) -> Any:
         return other is not None and tfcore._operators.equality("Equal", self, other)

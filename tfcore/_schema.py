@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import namedtuple
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from tfcore import _core, _dtypes, errors
@@ -70,6 +71,30 @@ class OpSchema:
         name = arg.number_attr or arg.type_list_attr
         value = attrs.get(name, self.attrs[name].default)[1]
         return int(value) if arg.number_attr else len(value)
+
+    def group_inputs(self, tensors: Sequence[Any]) -> list[Sequence[Any]] | None:
+        """The tensors of each input argument, or None if their number does not settle that."""
+        lists = sum(arg.is_list for arg in self.inputs)
+        list_length = len(tensors) - (len(self.inputs) - lists)
+        if lists > 1 or list_length < 0 or (not lists and list_length):
+            return None
+        remaining = iter(tensors)
+        return [list(islice(remaining, list_length if a.is_list else 1)) for a in self.inputs]
+
+    def check_dtypes(self, arguments: Sequence[Sequence[Any]], attrs: dict[str, Attr]) -> None:
+        """Raises TypeError for an input of the wrong dtype, as building a graph does."""
+        for arg, tensors in zip(self.inputs, arguments, strict=True):
+            if arg.type_list_attr or not tensors:
+                continue
+            expected = arg.dtype or decode_attr(attrs[arg.type_attr])
+            allowed = decode_attr(self.attrs[arg.type_attr].allowed) if arg.type_attr else []
+            choices = allowed if allowed and expected not in allowed else [expected]
+            for tensor in tensors:
+                if tensor.dtype.base_dtype not in choices:
+                    raise TypeError(
+                        f"Input '{arg.name}' of {self.name} has dtype {tensor.dtype.name}, but "
+                        f"must have {' or '.join(dtype.name for dtype in choices)}."
+                    )
 
     def group_outputs(self, tensors: Sequence[Any], attrs: dict[str, Attr]) -> Any:
         """A tensor or a list for each output argument; several of them in a named tuple."""

@@ -29,6 +29,9 @@ class Tensor(Operand):
         """A copy of the value: an array, or for rank 0 a NumPy scalar or bytes."""
         raise NotImplementedError
 
+    def __iter__(self) -> Iterator[Tensor]:
+        raise NotImplementedError
+
     def _as_tensor(self) -> Tensor:
         return self
 

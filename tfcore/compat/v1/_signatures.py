@@ -1,0 +1,150 @@
+"""The functions whose parameters were named or ordered differently in TensorFlow 1."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+import tfcore as v2
+from tfcore._apply import apply_single
+from tfcore._tensor import Tensor
+
+__all__ = [
+    "argmax",
+    "argmin",
+    "convert_to_tensor",
+    "expand_dims",
+    "gather",
+    "name_scope",
+    "ones_like",
+    "reduce_all",
+    "reduce_any",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+    "shape",
+    "size",
+    "squeeze",
+    "transpose",
+    "where",
+    "zeros_like",
+]
+
+
+def _either(value: Any, old_value: Any, old_name: str) -> Any:
+    if value is not None and old_value is not None:
+        raise ValueError(f"Pass either {old_name} or the argument that replaced it, not both.")
+    return old_value if value is None else value
+
+
+def _old_reduction(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def reduce(
+        input_tensor: Any,
+        axis: Any = None,
+        keepdims: bool | None = None,
+        name: str | None = None,
+        reduction_indices: Any = None,
+        keep_dims: bool | None = None,
+    ) -> Tensor:
+        axis = _either(axis, reduction_indices, "reduction_indices")
+        return function(input_tensor, axis, _either(keepdims, keep_dims, "keep_dims"), name)
+
+    reduce.__doc__ = function.__doc__
+    return reduce
+
+
+def _old_arg_extreme(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def find(
+        input: Any,
+        axis: Any = None,
+        name: str | None = None,
+        dimension: Any = None,
+        output_type: Any = v2.int64,
+    ) -> Tensor:
+        return function(input, _either(axis, dimension, "dimension"), output_type, name)
+
+    find.__doc__ = function.__doc__
+    return find
+
+
+reduce_all = _old_reduction(v2.reduce_all)
+reduce_any = _old_reduction(v2.reduce_any)
+reduce_max = _old_reduction(v2.reduce_max)
+reduce_mean = _old_reduction(v2.reduce_mean)
+reduce_min = _old_reduction(v2.reduce_min)
+reduce_prod = _old_reduction(v2.reduce_prod)
+reduce_sum = _old_reduction(v2.reduce_sum)
+argmax = _old_arg_extreme(v2.argmax)
+argmin = _old_arg_extreme(v2.argmin)
+
+
+def convert_to_tensor(
+    value: Any,
+    dtype: Any = None,
+    name: str | None = None,
+    preferred_dtype: Any = None,
+    dtype_hint: Any = None,
+) -> Tensor:
+    hint = _either(dtype_hint, preferred_dtype, "preferred_dtype")
+    return v2.convert_to_tensor(value, dtype, hint, name)
+
+
+def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+    return v2.expand_dims(input, _either(axis, dim, "dim"), name)
+
+
+def squeeze(
+    input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
+) -> Tensor:
+    return v2.squeeze(input, _either(axis, squeeze_dims, "squeeze_dims"), name)
+
+
+def transpose(a: Any, perm: Any = None, name: str = "transpose", conjugate: bool = False) -> Tensor:
+    return v2.transpose(a, perm, conjugate, name)
+
+
+def shape(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+    return v2.shape(input, out_type, name)
+
+
+def size(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+    return v2.size(input, out_type, name)
+
+
+def zeros_like(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
+    return v2.zeros_like(tensor, dtype, name)
+
+
+def ones_like(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
+    return v2.ones_like(tensor, dtype, name)
+
+
+def gather(
+    params: Any,
+    indices: Any,
+    validate_indices: Any = None,
+    name: str | None = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+) -> Tensor:
+    return v2.gather(params, indices, validate_indices, axis, batch_dims, name)
+
+
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+    """Unlike TensorFlow 2's, it does not broadcast: a vector of conditions picks whole rows."""
+    if x is None or y is None:
+        return v2.where(condition, x, y, name)
+    return apply_single("Select", condition, x, y, name=name)
+
+
+def name_scope(
+    name: str | None, default_name: str | None = None, values: Any = None
+) -> AbstractContextManager[str]:
+    return v2.name_scope((default_name if name is None else name) or "")
