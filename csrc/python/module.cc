@@ -5,6 +5,7 @@
 #include "python/bindings.h"
 #include "python/operators.h"
 #include "runtime/eager.h"
+#include "simd/isa.h"
 
 namespace tfcore::python {
 namespace {
@@ -57,6 +58,7 @@ void BindOps(py::module_& module) {
           [](const PreparedOp& op, const std::vector<Tensor>& inputs) { return op.Run(inputs); },
           ReleaseGil());
   module.def("divert_operators", DivertOperators);
+  module.def("isa_name", simd::ActiveIsaName);
   module.def("num_threads", NumThreads);
   module.def("set_num_threads", SetNumThreads, ReleaseGil());
 }
@@ -91,4 +93,5 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(TranslateException);
   BindTensor(module.ptr());
   BindOps(module);
+  BindGraph(module);
 }
