@@ -1,0 +1,93 @@
+// Ops that visit each tap of a dilated window.
+#include <cstring>
+#include <limits>
+
+#include "base/thread_pool.h"
+#include "core/kernel.h"
+#include "ops/common/independent_loop.h"
+#include "ops/nn/window_rules.h"
+
+namespace tfcore {
+namespace {
+
+// Calls visit(output pixel, tap, input offset) for each row-major run of `length` taps that are
+// adjacent in the input. Taps in the padding are left out.
+void ForEachRun(
+    const WindowGrid& grid,
+    FunctionRef<void(int64_t pixel, int64_t tap, int64_t offset, int64_t length)> visit) {
+  const WindowAxis &depth = grid.depth, &height = grid.height, &width = grid.width;
+  ParallelFor(grid.rows(), grid.RowCost(), [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      const auto [image, z, y] = grid.row(row);
+      for (int64_t line = 0; line < depth.size * height.size; ++line) {
+        const int64_t in_z = depth.Position(z, line / height.size);
+        const int64_t in_y = height.Position(y, line % height.size);
+        if (!depth.Contains(in_z) || !height.Contains(in_y)) continue;
+        for (int64_t x = 0; x < width.output; ++x) {
+          for (int64_t tap = 0; tap < width.size; ++tap) {
+            const int64_t in_x = width.Position(x, tap);
+            if (!width.Contains(in_x)) continue;
+            const int64_t length = width.dilation == 1 ? width.Count(x) : 1;
+            visit(row * width.output + x, line * width.size + tap,
+                  grid.Offset(image, in_z, in_y, in_x), length);
+            tap += length - 1;
+          }
+        }
+      }
+    }
+  });
+}
+
+void ExtractPatches(KernelContext& ctx) {
+  const Tensor& input = ctx.input(0);
+  ctx.set_output(0, Tensor::Zeros(input.dtype(), ctx.InferShapes()[0]));
+  if (ctx.output(0).size() == 0) return;
+  const WindowGrid grid = WindowRule(ctx.node()).Grid(input.shape());
+  const size_t bytes = SizeOf(input.dtype());
+  const int64_t patch_size = ctx.output(0).dim(-1);
+  char* patches = ctx.output(0).data<char>();
+  ForEachRun(grid, [&](int64_t pixel, int64_t tap, int64_t offset, int64_t length) {
+    std::memcpy(patches + (pixel * patch_size + tap * grid.channels) * bytes,
+                input.data<char>() + offset * bytes, length * grid.channels * bytes);
+  });
+}
+
+template <typename T>
+void Dilate(KernelContext& ctx, const WindowGrid& grid) {
+  const std::span<T> output = ctx.output(0).span<T>();
+  std::fill(output.begin(), output.end(), std::numeric_limits<T>::lowest());
+  const int64_t channels = grid.channels;
+  ForEachRun(grid, [&](int64_t pixel, int64_t tap, int64_t offset, int64_t length) {
+    T* out = &output[pixel * channels];
+    for (int64_t i = 0; i < length; ++i) {
+      const T* in = ctx.input(0).data<T>() + offset + i * channels;
+      const T* filter = ctx.input(1).data<T>() + (tap + i) * channels;
+      IndependentLoop(channels, [=](int64_t c) { out[c] = std::max(out[c], in[c] + filter[c]); });
+    }
+  });
+}
+
+// Greyscale dilation: the largest sum of an input pixel and the filter's tap over it.
+void Dilation(KernelContext& ctx) {
+  const Tensor& output = ctx.Allocate(0, ctx.InferShapes()[0]);
+  if (output.size() == 0) return;
+  const WindowGrid grid = DilationRule(ctx.node(), ctx.input(1).shape()).Grid(ctx.input(0).shape());
+  if (output.dtype() == DType::kFloat32) return Dilate<float>(ctx, grid);
+  if (output.dtype() == DType::kFloat64) return Dilate<double>(ctx, grid);
+  if (output.dtype() == DType::kInt64) return Dilate<int64_t>(ctx, grid);
+  Dilate<uint64_t>(ctx, grid);
+}
+
+}  // namespace
+
+TFC_KERNELS(nn, patch) {
+  constexpr TypeSet kWideIntegers = DType::kInt64 | DType::kUInt64;
+  TFC_KERNEL(ExtractImagePatches, ExtractPatches).Types("T", kNumberTypes | DType::kBool);
+  TFC_KERNEL(ExtractVolumePatches, ExtractPatches).Types("T", kRealTypes);
+  TFC_KERNEL(Dilation2D, Dilation)
+      .Types("T", kFloatTypes | kWideIntegers)
+      .ViaFloat32("T")
+      .Widen("T", kIntegerTypes - kWideIntegers, DType::kInt64);
+}
+
+}  // namespace tfcore

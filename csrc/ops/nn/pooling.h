@@ -1,0 +1,56 @@
+// What the pooling kernels and their gradients share. They all compute channels-last.
+#pragma once
+
+#include "core/kernel.h"
+#include "ops/nn/window_rules.h"
+
+namespace tfcore {
+
+// A pooling node applied to an input of a given shape.
+class Pooling {
+ public:
+  // Checks all of the node's inputs. The pooled tensor has the shape of input 0.
+  explicit Pooling(const KernelContext& ctx);
+  Pooling(const KernelContext& ctx, const Shape& input);
+
+  // If the input or the pooled tensor is empty, sets the outputs to zeros and returns true.
+  bool FinishIfEmpty(KernelContext& ctx) const;
+  // Nothing below may be used in that case.
+  const WindowGrid& grid() const { return grid_; }
+  const Shape& pooled_shape() const { return pooled_shape_; }  // channels-last
+  Shape ToChannelsLast(Shape shape) const;
+  Tensor ToChannelsLast(const Tensor& tensor) const;
+  // Converts a channels-last tensor to the node's format and dtype, as output 0.
+  void SetResult(KernelContext& ctx, const Tensor& result) const;
+
+  // The flat int64 index of each window's first maximum, or first NaN, in a channels-last input.
+  Tensor Argmax(const Tensor& input) const;
+
+  // Calls visit(offset) for the first element of each input pixel in one output pixel's window.
+  template <typename Visit>
+  void ForEachTap(const WindowGrid::Row& row, int64_t x, Visit visit) const {
+    const int64_t planes = grid_.depth.Count(row.z), rows = grid_.height.Count(row.y);
+    const int64_t length = grid_.width.Count(x) * grid_.channels;
+    for (int64_t i = 0; i < planes; ++i) {
+      for (int64_t j = 0; j < rows; ++j) {
+        const int64_t first = grid_.Offset(row.image, grid_.depth.First(row.z) + i,
+                                           grid_.height.First(row.y) + j, grid_.width.First(x));
+        for (int64_t at = first; at < first + length; at += grid_.channels) visit(at);
+      }
+    }
+  }
+
+ private:
+  Pooling(const KernelContext& ctx, const Shape& input, const std::vector<Shape>& outputs);
+
+  WindowRule rule_;
+  Shape output_shape_;
+  Shape pooled_shape_;
+  WindowGrid grid_{};
+  bool is_empty_;
+};
+
+// The elements at flat indices that are known to be in range, in the shape of the indices.
+Tensor TakeFlat(const Tensor& input, const Tensor& indices);
+
+}  // namespace tfcore
