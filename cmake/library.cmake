@@ -12,6 +12,7 @@ tfcore_link(tfcore library)
 
 include(cmake/simd.cmake)
 include(cmake/ops.cmake)
+include(cmake/eigen.cmake)
 
 install(TARGETS tfcore LIBRARY DESTINATION tfcore/lib)
 install(DIRECTORY csrc/include DESTINATION tfcore OPTIONAL)
