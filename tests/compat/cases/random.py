@@ -1,0 +1,123 @@
+"""Cases for csrc/ops/random."""
+
+import numpy as np
+
+from tests.compat import case, scenario
+from tests.compat.draw import dtype_name
+
+
+def stream(g):
+    """The arguments that name a stateless op's stream."""
+    if not (g.op.endswith("V2") or g.op == "StatelessShuffle"):
+        return {"seed": g.array([2], g.dtype("Tseed"), -(2**63), 2**63)}
+    counter = g.array([2], "uint64", 0, 2**64)
+    if g.bool(0.3):
+        counter[0] = 2**64 - 2  # carries into the high half
+    key = g.array([1], "uint64", 0, 2**64)
+    return {"key": key, "counter": counter, "alg": np.int32(g.choice([1, 3]))}
+
+
+def sample_shape(g):
+    return np.array(g.shape(0, 3, high=9), g.dtype("Tshape" if g.op.endswith("V2") else "T"))
+
+
+def integer_range(g, dtype):
+    limit = g.choice([9, 2**63])
+    low, high = sorted(g.array([2], dtype, -limit, limit))
+    return {"minval": low, "maxval": high}
+
+
+@case(
+    "StatelessRandomUniform",
+    "StatelessRandomUniformV2",
+    "StatelessRandomUniformFullInt",
+    "StatelessRandomUniformFullIntV2",
+    tolerance=0,
+)
+# These go through the C library's log, sin and cos, whose last bits vary.
+@case(
+    "StatelessRandomNormal",
+    "StatelessRandomNormalV2",
+    "StatelessTruncatedNormal",
+    "StatelessTruncatedNormalV2",
+    tolerance=0.05,
+)
+def stateless(g):
+    return {"dtype": g.dtype("dtype"), "shape": sample_shape(g), **stream(g)}
+
+
+@case("StatelessRandomUniformInt", "StatelessRandomUniformIntV2")
+def stateless_range(g):
+    return {**integer_range(g, g.dtype("dtype")), "shape": sample_shape(g), **stream(g)}
+
+
+def multinomial_arguments(g):
+    logits = g.array([g.dim(), g.dim(empty=False)], g.dtype())
+    logits[:, 1:] = g.with_specials(logits[:, 1:])
+    return {"logits": logits, "num_samples": np.int32(g.dim(9))}
+
+
+@case("StatelessMultinomial")
+def stateless_multinomial(g):
+    return {**multinomial_arguments(g), "output_dtype": g.dtype("output_dtype"), **stream(g)}
+
+
+@case("StatelessShuffle", tolerance=0)
+def stateless_shuffle(g):
+    return {"value": g.array(g.shape(0, 2, high=12), g.dtype()), **stream(g)}
+
+
+@case("StatelessRandomGetKeyCounter", "StatelessRandomGetKeyCounterAlg")
+def key_and_counter(g):
+    return stream(g)
+
+
+@case("StatelessRandomGetAlg")
+def algorithm(g):
+    return {}
+
+
+def three_runs(tf, g, **arguments):
+    """A seeded node's inferred shape, and its results as its stream advances."""
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        for name, value in arguments.items():
+            if isinstance(value, np.ndarray | np.generic):
+                arguments[name] = tf.constant(value, tf.as_dtype(dtype_name(value.dtype)))
+        node = getattr(tf.raw_ops, g.op)(**arguments, seed=g.int(-9, 2**40), seed2=g.int(1, 99))
+        runs = [session.run(node) for _ in range(3)]
+        return np.array(node.shape.as_list(), np.int64), runs
+
+
+def samples(tf, g):
+    dtype = tf.as_dtype(dtype_name(g.dtype("dtype")))
+    return three_runs(tf, g, shape=sample_shape(g), dtype=dtype)
+
+
+@scenario("RandomUniform", tolerance=0, rounds=8)
+def random_uniform(tf, g):
+    return samples(tf, g)
+
+
+@scenario("RandomStandardNormal", tolerance=0.05, rounds=8)
+def random_normal(tf, g):
+    return samples(tf, g)
+
+
+@scenario("TruncatedNormal", tolerance=0.05, rounds=8)
+def truncated_normal(tf, g):
+    return samples(tf, g)
+
+
+@scenario("RandomUniformInt", rounds=8)
+def random_range(tf, g):
+    return three_runs(tf, g, **integer_range(g, g.dtype("Tout")), shape=sample_shape(g))
+
+
+@scenario("RandomShuffle", tolerance=0)
+def random_shuffle(tf, g):
+    return three_runs(tf, g, value=g.array(g.shape(0, 2, high=12), g.dtype()))
+
+
+@scenario("Multinomial", rounds=8)
+def multinomial(tf, g):
+    return three_runs(tf, g, **multinomial_arguments(g))
