@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from .commands import clean_environment
+from .commands import clean_environment, run
 from .project import ROOT, BuildError, dependency_group, pyproject, say
 from .provision import python_tools
 from .pythons import Python
@@ -19,6 +20,7 @@ import json, sys
 from scikit_build_core.build import build_wheel
 build_wheel(sys.argv[1], json.loads(sys.argv[2]))
 """
+_OLDEST_CMAKE = (3, 24)
 _STEP = re.compile(r"\[(\d+)/(\d+)\] ")
 _TROUBLE = re.compile(r"^FAILED: |^CMake Error|\berror\b:|undefined reference")
 
@@ -26,7 +28,19 @@ _TROUBLE = re.compile(r"^FAILED: |^CMake Error|\berror\b:|undefined reference")
 def build_tools(python: Python) -> Path:
     """Return an interpreter that has the build's requirements and the checks'."""
     requirements = [*pyproject()["build-system"]["requires"], *dependency_group("build")]
+    if _has_cmake():
+        # pip would use it too. CMake's versions order flags differently, which ccache minds.
+        requirements = [name for name in requirements if not name.startswith("cmake")]
     return python_tools(f"tools-{python.tag}", python.executable, requirements)
+
+
+@functools.cache
+def _has_cmake() -> bool:
+    try:
+        version = re.findall(r"\d+", run(["cmake", "--version"], "there is no CMake."))
+    except BuildError:
+        return False
+    return tuple(map(int, version[:2])) >= _OLDEST_CMAKE
 
 
 def log_file(recipe: Recipe) -> Path:
