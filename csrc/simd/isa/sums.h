@@ -6,15 +6,19 @@
 
 namespace tfcore::simd::TFCORE_ISA {
 
-// sum += a * b, in the order written. Left to itself, GCC interleaves unrolled steps until the
-// registers overflow.
+// sum += a * b, in the order written and in the sum's own register. Left to itself, GCC interleaves
+// unrolled steps and moves sums about until the registers overflow.
 template <typename V>
 TFCORE_INLINE void AddProduct(V& sum, V a, V b) {
-  V result = Fma(a, b, sum);
-#if defined(__x86_64__)
-  asm volatile("" : "+v"(result));
-#elif defined(__aarch64__)
-  asm volatile("" : "+w"(result));
+  V result = sum;
+#if defined(TFCORE_ISA_AVX512) || defined(TFCORE_ISA_AVX2)
+  if constexpr (std::is_same_v<V, VecF>) {
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));
+  } else {
+    asm volatile("vfmadd231pd %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));
+  }
+#else
+  result = Fma(a, b, result);
 #endif
   sum = result;
 }
