@@ -68,7 +68,7 @@ template <typename T>
 void ConvFilterGradient(const ConvGeometry& geometry, const T* input, const T* output_gradient,
                         T* filter_gradient);
 
-// For two dimensions, with groups == in_channels == out_channels. The residual is not the data.
+// For groups == in_channels == out_channels and an identity along z. The residual is not the data.
 template <typename T>
 void DepthwiseConvolve(const ConvGeometry& geometry, const T* input, const T* filter,
                        const Output<T>& out);

@@ -14,6 +14,8 @@ const DepthwiseKernels<T>& ActiveKernels() {
   }
 }
 
+int64_t CountRows(const ConvGeometry& g) { return g.output_pixels() / g.x.output; }
+
 double MultiplyAddsPerRow(const ConvGeometry& g) {
   return static_cast<double>(g.x.output * g.out_channels) * static_cast<double>(g.taps());
 }
@@ -30,7 +32,7 @@ template <typename T>
 void DepthwiseConvolve(const ConvGeometry& g, const T* input, const T* filter,
                        const Output<T>& out) {
   const auto convolve_row = ActiveKernels<T>().convolve_row;
-  ParallelFor(g.batch * g.y.output, MultiplyAddsPerRow(g) / 8, [&](int64_t begin, int64_t end) {
+  ParallelFor(CountRows(g), MultiplyAddsPerRow(g) / 8, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
       convolve_row(g, ImageOf(g, input, row), filter, row % g.y.output,
                    out.At(row * g.x.output, 0));
@@ -42,7 +44,7 @@ template <typename T>
 void DepthwiseFilterGradient(const ConvGeometry& g, const T* input, const T* output_gradient,
                              T* filter_gradient) {
   const auto add = ActiveKernels<T>().add_filter_gradient;
-  const int64_t rows = g.batch * g.y.output;
+  const int64_t rows = CountRows(g);
   const int threads = ThreadsFor(MultiplyAddsPerRow(g) * static_cast<double>(rows));
   SumInParts<T>(rows, threads, g.taps() * g.out_channels, filter_gradient,
                 [&](int64_t begin, int64_t end, T* sum) {
