@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 from tfcore import _missing, _native  # noqa: F401
 
 # isort: split
-from tfcore import _indexing, _operators, dtypes as dtypes, errors as errors, raw_ops as raw_ops  # noqa: F401
+from tfcore import (  # noqa: F401
+    _indexing,
+    _operators,
+    _plugins,
+    dtypes as dtypes,
+    errors as errors,
+    raw_ops as raw_ops,
+)
 from tfcore._array_functions import *
 from tfcore._context import executing_eagerly as executing_eagerly
 from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
@@ -24,9 +31,10 @@ from tfcore._tensor import Tensor as Tensor
 from tfcore._variable import Variable as Variable
 from tfcore.dtypes import *
 
-# isort: split
+_plugins.load_all()
+
 # Importing these fills the registries, which loading a model may need.
-from tfcore import initializers as initializers, optimizers as optimizers
+from tfcore import initializers as initializers, optimizers as optimizers  # noqa: E402
 
 __version__ = "0.1.0"
 

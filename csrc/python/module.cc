@@ -1,5 +1,6 @@
 // The module `tfcore._core`: its entry point, the op registries and eager execution.
 #include "base/thread_pool.h"
+#include "capi/plugin.h"
 #include "core/codec.h"
 #include "core/op_registry.h"
 #include "python/bindings.h"
@@ -57,6 +58,7 @@ void BindOps(py::module_& module) {
           "run",
           [](const PreparedOp& op, const std::vector<Tensor>& inputs) { return op.Run(inputs); },
           ReleaseGil());
+  module.def("load_kernel_plugin", LoadKernelPlugin);
   module.def("divert_operators", DivertOperators);
   module.def("isa_name", simd::ActiveIsaName);
   module.def("num_threads", NumThreads);

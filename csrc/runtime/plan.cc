@@ -114,9 +114,10 @@ class Compiler {
     const Operand operand = OperandOf(value);
     if (operand < 0) return operand;
     last_use_[operand] = static_cast<int>(plan_.instructions.size());
-    if (value.step->kind == Kind::kEnter) return operand;
-    const auto outer = std::find_if(loops_.begin(), loops_.end(),
-                                    [&](const Loop& loop) { return operand < loop.first_slot; });
+    auto outer = std::find_if(loops_.begin(), loops_.end(),
+                              [&](const Loop& loop) { return operand < loop.first_slot; });
+    // What enters a loop is for its first iteration alone.
+    if (outer != loops_.end() && value.step->kind == Kind::kEnter) ++outer;
     if (outer != loops_.end()) outer->outer_slots.push_back(operand);
     return operand;
   }
