@@ -48,7 +48,7 @@ void Sorted(KernelContext& ctx, Reduction reduction) {
   const std::vector<int64_t> ids = ctx.input(1).ToInts();
   shape[0] = CountSortedSegments(ids);
   const double if_empty = reduction == kProd ? 1 : 0;
-  ctx.set_output(0, Segments(ids, shape[0]).Reduce(reduction, ctx.input(0), shape, if_empty));
+  ctx.set_output(0, ReduceSegments(reduction, ctx.input(0), {ids}, shape, if_empty));
 }
 
 void Unsorted(KernelContext& ctx, Reduction reduction) {
@@ -57,9 +57,7 @@ void Unsorted(KernelContext& ctx, Reduction reduction) {
   double if_empty = reduction == kProd ? 1 : 0;
   if (reduction == kMin) if_empty = LargestFinite(data.dtype());
   if (reduction == kMax) if_empty = -LargestFinite(data.dtype());
-  const Segments segments(data.size() > 0 ? ctx.input(1).ToInts() : std::vector<int64_t>(),
-                          shape[0]);
-  ctx.set_output(0, segments.Reduce(reduction, data, shape, if_empty));
+  ctx.set_output(0, ReduceSegments(reduction, data, {ctx.input(1).ToInts()}, shape, if_empty));
 }
 
 void Sparse(KernelContext& ctx, Reduction reduction) {
@@ -68,17 +66,19 @@ void Sparse(KernelContext& ctx, Reduction reduction) {
   RequireBelow(rows, ctx.input(0).dim(0), "indices");
   const int64_t spanned = CountSortedSegments(ids);
   if (shape[0] == kUnknownDim) shape[0] = spanned;
-  ctx.set_output(0, Segments(ids, shape[0], rows).Reduce(reduction, ctx.input(0), shape, 0));
+  RequireBelow(ids, shape[0], "segment_ids");
+  ctx.set_output(0, ReduceSegments(reduction, ctx.input(0), {ids, rows}, shape));
 }
 
 // Each segment's gradient, divided as the forward op divided that segment's sum.
 Tensor ScaledGradient(Reduction reduction, const Tensor& grad, std::span<const int64_t> ids) {
   if (reduction == kSum || grad.size() == 0) return grad;
-  const Segments segments(ids, grad.dim(0));
+  std::vector<int64_t> sizes(grad.dim(0));
+  for (const int64_t id : ids) ++sizes[id];
   Tensor scaled = grad.dtype() == DType::kFloat64 ? grad.Clone() : Convert(grad, DType::kFloat64);
   const int64_t width = grad.size() / grad.dim(0);
   for (int64_t segment = 0; segment < grad.dim(0); ++segment) {
-    const auto size = static_cast<double>(std::max<int64_t>(segments.SizeOf(segment), 1));
+    const auto size = static_cast<double>(std::max<int64_t>(sizes[segment], 1));
     const double divisor = reduction == kMean ? size : std::sqrt(size);
     for (double& x : scaled.span<double>().subspan(segment * width, width)) x /= divisor;
   }
@@ -105,7 +105,7 @@ void SparseGradient(KernelContext& ctx, Reduction reduction) {
     ctx.set_output(1, Tensor::FromInts(ctx.output_type(1), unique));
   }
   const Tensor scaled = ScaledGradient(reduction, grad, ids);
-  const Tensor sums = Segments(targets, shape[0], ids).Reduce(kSum, scaled, shape, 0);
+  const Tensor sums = ReduceSegments(kSum, scaled, {targets, ids}, shape);
   ctx.set_output(0, Convert(sums, grad.dtype()));
 }
 
