@@ -19,7 +19,7 @@ struct ElementwiseLoops {
   Loop logical_and, logical_or, logical_not;
   Loop select;  // moves any 4-byte elements
   Loop neg, abs, sign, square, sqrt, rsqrt, reciprocal, floor, ceil, rint;
-  Loop exp, expm1, log, log1p, erf, erfc;
+  Loop exp, expm1, log, log1p, sin, cos, erf, erfc;
   Loop tanh, sigmoid, relu, relu6, leaky_relu, elu, selu, softplus, softsign;
   Loop tanh_grad, sigmoid_grad, relu_grad, relu6_grad, leaky_relu_grad, softplus_grad;
 };

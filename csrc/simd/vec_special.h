@@ -64,6 +64,39 @@ TFCORE_INLINE VecF Expm1(VecF x) {
   return CopySign(Abs(x) < 0.7f ? Fma(taylor * x, x, x) : Exp(x) - 1.0f, x);
 }
 
+// sin(x + kQuarters pi/2), for x >= 0.
+template <int kQuarters>
+TFCORE_INLINE VecF ShiftedSin(VecF x) {
+  constexpr float kLargest = 0x1p18f;  // Beyond it, the C library reduces the argument.
+  // x = n pi/2 + r. Near a multiple of pi/2 most digits cancel, so this takes doubles.
+  typedef double Wide
+      __attribute__((vector_size(2 * kVectorBytes)));  // NOLINT(modernize-use-using)
+  const VecF moderate = x < kLargest ? x : VecF{};
+  const VecI n = ConvertLanes<VecI>(Fma(moderate, Splat(0.636619772f), Splat(0.5f)));
+  const Wide turns = __builtin_convertvector(n, Wide);
+  const Wide rest = (__builtin_convertvector(moderate, Wide) - turns * 0x1.921fb544p0) -
+                    turns * 0x1.0b4611a626331p-34;
+  const VecF r = __builtin_convertvector(rest, VecF), square = r * r;
+  const VecF odd = Polynomial(square, 1.0f / 362880, -1.0f / 5040, 1.0f / 120, -1.0f / 6);
+  const VecF cosine =
+      Polynomial(square, -1.0f / 3628800, 1.0f / 40320, -1.0f / 720, 1.0f / 24, -0.5f, 1.0f);
+  const VecI quadrant = n + kQuarters;
+  const VecF size = (quadrant & 1) != 0 ? cosine : Fma(odd * square, r, r);
+  VecF result = (quadrant & 2) != 0 ? -size : size;
+  if (AnyLane(moderate != x)) [[unlikely]] {
+    for (int i = 0; i < kLanes<float>; ++i) {
+      if (moderate[i] != x[i]) result[i] = kQuarters ? __builtin_cosf(x[i]) : __builtin_sinf(x[i]);
+    }
+  }
+  return result;
+}
+
+// Both are within 2 ULP.
+TFCORE_INLINE VecF Sin(VecF x) {
+  return BitCast<VecF>(BitCast<VecI>(ShiftedSin<0>(Abs(x))) ^ SignBit(x));
+}
+TFCORE_INLINE VecF Cos(VecF x) { return ShiftedSin<1>(Abs(x)); }
+
 // erfc(x) exp(x^2), for x in [0, 10.1].
 TFCORE_INLINE VecF ScaledErfc(VecF x) {
   const VecF t = 2.0f / (x + 2.0f);

@@ -64,7 +64,7 @@ def test_bias(shape, layout, axis):
 
 @pytest.mark.parametrize(("value", "bias"), [((2,), (2,)), ((2, 3), (1,)), ((2, 3), (1, 3))])
 def test_bad_bias(value, bias):
-    with pytest.raises(errors.InvalidArgumentError, match="the (value|bias)"):
+    with pytest.raises(errors.InvalidArgumentError, match=r"the (value|bias)"):
         raw_ops.BiasAdd(value=np.zeros(value), bias=np.zeros(bias))
 
 

@@ -16,6 +16,7 @@ def sample():
     rng = np.random.default_rng(0)
     any_bits = rng.integers(2**32, size=40_000, dtype=np.uint32).view(np.float32)
     dense = [rng.uniform(-limit, limit, 30_000) for limit in (1.5, 10, 110)]
+    dense.append(np.arange(10_000) * 17 * np.pi / 2)
     return np.concatenate([any_bits[~np.isnan(any_bits)], *dense, EDGES]).astype(np.float32)
 
 
@@ -29,6 +30,8 @@ BOUNDS = {
     "Expm1": (np.expm1, 2.5),
     "Log": (np.log, 1),
     "Log1p": (np.log1p, 2),
+    "Sin": (np.sin, 2),
+    "Cos": (np.cos, 2),
     "Erf": (np.vectorize(math.erf), 2),
     "Erfc": (np.vectorize(math.erfc), 7),
     "Tanh": (np.tanh, 2),
@@ -65,7 +68,7 @@ def test_halves_round_to_even():
     np.testing.assert_array_equal(raw_ops.Round(x=x).numpy(), np.rint(x))
 
 
-@pytest.mark.parametrize("op", ["Exp", "Log", "Erf", "Tanh"])
+@pytest.mark.parametrize("op", ["Exp", "Log", "Sin", "Erf", "Tanh"])
 def test_result_does_not_depend_on_position(op):
     x = np.random.default_rng(1).uniform(0, 3, 50).astype(np.float32)
     whole = getattr(raw_ops, op)(x=x).numpy()

@@ -9,6 +9,8 @@ from tfcore import errors, raw_ops
 SIGNED = ["int8", "int16", "int32", "int64"]
 INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", ml_dtypes.bfloat16, "float32", "float64"]
+EXPONENTIAL = ["Exp", "Expm1", "Log", "Log1p", "Sqrt", "Sinh", "Cosh", "Asinh", "Atanh"]
+TRIGONOMETRIC = ["Sin", "Cos", "Tan", "Asin", "Acos", "Atan"]
 COMPARISONS = {
     "Less": np.less,
     "LessEqual": np.less_equal,
@@ -86,26 +88,7 @@ def test_shift_distances_are_clamped():
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
-@pytest.mark.parametrize(
-    "op",
-    [
-        "Exp",
-        "Expm1",
-        "Log",
-        "Log1p",
-        "Sqrt",
-        "Sin",
-        "Cos",
-        "Tan",
-        "Asin",
-        "Acos",
-        "Atan",
-        "Sinh",
-        "Cosh",
-        "Asinh",
-        "Atanh",
-    ],
-)
+@pytest.mark.parametrize("op", [*EXPONENTIAL, *TRIGONOMETRIC])
 def test_transcendental(op, dtype):
     x = np.array([1e-3, 0.2, 0.6, 0.9]) * (1 - 0.7j if dtype.startswith("complex") else 1)
     x = x.astype(dtype)

@@ -1,4 +1,4 @@
-"""The choice of instruction set, and the products on each one that this machine has."""
+"""The choice of instruction set, and the vector kernels on each one that this machine has."""
 
 import os
 import platform
@@ -17,6 +17,11 @@ NAMES = {"x86_64": ["baseline", "avx2", "avx512"], "aarch64": ["baseline", "neon
 )
 # The rest of the suite covers the active one.
 LESSER = NAMES[: NAMES.index(_core.isa_name())]
+VECTORISED = {
+    "products": ["matmul_matmul", "conv_conv", "common_fused_epilogue"],
+    "elementwise": ["math_accuracy", "math_arithmetic", "math_broadcast", "activation"],
+    "reductions": ["reduce_axes", "reduce_segments"],
+}
 
 
 def python(isa, *arguments):
@@ -47,6 +52,7 @@ def test_a_bad_value_is_ignored_with_a_warning():
 
 
 @pytest.mark.parametrize("isa", LESSER)
-def test_products_and_convolutions(isa):
-    files = ["test_matmul_matmul.py", "test_conv_conv.py", "test_common_fused_epilogue.py"]
+@pytest.mark.parametrize("area", VECTORISED)
+def test_lesser_instruction_sets(isa, area):
+    files = [f"test_{name}.py" for name in VECTORISED[area]]
     python(isa, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *(OPS_TESTS / f for f in files))

@@ -36,8 +36,8 @@ constexpr auto kSoftplusGrad = [](auto dy, auto x) { return dy * kSigmoid(x); };
 constexpr auto kSoftsignGrad = [](auto dy, auto x) {
   return dy / ((std::abs(x) + 1) * (std::abs(x) + 1));
 };
-constexpr auto kTanhGrad = []<typename T>(T y, T dy) { return dy * Conjugate(T(1) - y * y); };
-constexpr auto kSigmoidGrad = []<typename T>(T y, T dy) { return dy * Conjugate(y * (T(1) - y)); };
+constexpr auto kTanhGrad = []<typename T>(T y, T dy) { return dy * (T(1) - y * y); };
+constexpr auto kSigmoidGrad = []<typename T>(T y, T dy) { return dy * y * (T(1) - y); };
 
 template <auto kFunction, VectorLoop kVector>
 Kernel* MapWithAlpha(KernelSetup& setup) {

@@ -1,4 +1,5 @@
 #include "core/op_registry.h"
+#include "ops/common/same_size_shape.h"
 
 namespace tfcore {
 namespace {
@@ -36,7 +37,7 @@ TFC_OPS(activation, activation) {
     ops.Add(name).In("x: T").Out("y: T").Attr(kInexact).ShapeFn(shapes::Unchanged);
   }
   for (const char* name : {"SigmoidGrad", "TanhGrad"}) {
-    ops.Add(name).In("y: T").In("dy: T").Out("z: T").Attr(kInexact).ShapeFn(shapes::Merged);
+    ops.Add(name).In("y: T").In("dy: T").Out("z: T").Attr(kInexact).ShapeFn(shapes::SameSize);
   }
 }
 

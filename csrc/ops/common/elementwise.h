@@ -113,16 +113,6 @@ Kernel* MapCostly(KernelSetup& setup) {
   return Map<kFunction, kTypes, kVector, kLibraryCallCost>(setup);
 }
 
-// The complex conjugate, of the argument's own type.
-template <typename T>
-T Conjugate(T x) {
-  if constexpr (kIsComplex<T>) {
-    return std::conj(x);
-  } else {
-    return x;
-  }
-}
-
 inline constexpr auto kAddFunction = [](auto x, auto y) { return x + y; };
 
 }  // namespace tfcore

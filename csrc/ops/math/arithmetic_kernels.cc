@@ -6,6 +6,16 @@
 namespace tfcore {
 namespace {
 
+// The complex conjugate, of the argument's own type.
+template <typename T>
+T Conjugate(T x) {
+  if constexpr (kIsComplex<T>) {
+    return std::conj(x);
+  } else {
+    return x;
+  }
+}
+
 constexpr auto kSub = [](auto x, auto y) { return x - y; };
 constexpr auto kMul = [](auto x, auto y) { return x * y; };
 constexpr auto kSquaredDifference = [](auto x, auto y) { return Conjugate(x - y) * (x - y); };

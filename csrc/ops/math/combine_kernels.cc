@@ -59,6 +59,16 @@ class AddNumbers : public Kernel {
   TypedLoop add_;
 };
 
+class Accumulate : public AddNumbers {
+ public:
+  using AddNumbers::AddNumbers;
+
+  void Compute(KernelContext& ctx) override {
+    ctx.InferShapes();  // Checks the attribute `shape`.
+    AddNumbers::Compute(ctx);
+  }
+};
+
 // An element that holds no object counts as zero.
 void AddVariants(KernelContext& ctx) {
   RequireOneShape(ctx);
@@ -89,7 +99,7 @@ void Cross(KernelContext& ctx) {
 TFC_KERNELS(math, combine) {
   TFC_KERNEL(AddN, Make<AddNumbers>).Types("T", kNumberTypes);
   TFC_KERNEL(AddN, AddVariants).Types("T", DType::kVariant);
-  TFC_KERNEL(AccumulateNV2, Make<AddNumbers>).Types("T", kNumberTypes);
+  TFC_KERNEL(AccumulateNV2, Make<Accumulate>).Types("T", kNumberTypes);
   TFC_KERNEL(Cross, Cross)
       .Types("T", DType::kFloat64 | DType::kInt64)
       .Widen("T", kAnyFloat - DType::kFloat64, DType::kFloat64)

@@ -1,4 +1,5 @@
 #include "core/op_registry.h"
+#include "ops/common/same_size_shape.h"
 
 namespace tfcore {
 namespace {
@@ -90,7 +91,7 @@ void DeclareUnary(OpRegistry& ops) {
   Unary(ops.Add("Abs"), "T: {bfloat16, half, float, double, int8, int16, int32, int64}");
   Unary(ops.Add("Square"), kNumbers);
   for (const char* name : {"InvGrad", "ReciprocalGrad", "SqrtGrad", "RsqrtGrad"}) {
-    ops.Add(name).In("y: T").In("dy: T").Out("z: T").Attr(kInexact).ShapeFn(shapes::Merged);
+    ops.Add(name).In("y: T").In("dy: T").Out("z: T").Attr(kInexact).ShapeFn(shapes::SameSize);
   }
 }
 

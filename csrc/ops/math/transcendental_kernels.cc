@@ -63,8 +63,8 @@ TFC_KERNELS(math, transcendental) {
   TFC_KERNEL(Xlogy, MapCostly<kXlogy, kWideInexact>).Types("T", kAnyInexact);
   TFC_KERNEL(Xlog1py, MapCostly<kXlog1py, kWideInexact>).Types("T", kAnyInexact);
 
-  TFC_KERNEL(Sin, MapCostly<kSin, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(Cos, MapCostly<kCos, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(Sin, MapCostly<kSin, kWideInexact, &Loops::sin>).Types("T", kAnyInexact);
+  TFC_KERNEL(Cos, MapCostly<kCos, kWideInexact, &Loops::cos>).Types("T", kAnyInexact);
   TFC_KERNEL(Tan, MapCostly<kTan, kWideInexact>).Types("T", kAnyInexact);
   TFC_KERNEL(Asin, MapCostly<kAsin, kWideInexact>).Types("T", kAnyInexact);
   TFC_KERNEL(Acos, MapCostly<kAcos, kWideInexact>).Types("T", kAnyInexact);

@@ -1,6 +1,6 @@
 """Cases for csrc/ops/activation."""
 
-from tests.compat import case
+from tests.compat import case, knows_less
 from tests.compat.draw import COMMON, FLOATS
 
 
@@ -62,7 +62,13 @@ def softmax(g):
     return {"logits": g.with_specials(logits, 0.01)}
 
 
-@case("SoftmaxCrossEntropyWithLogits", tolerance=4)
+BATCH_MAY_BROADCAST = knows_less(
+    "An unknown dimension beside a dimension of 1 stays unknown, since the two broadcast."
+    " TensorFlow infers 1."
+)
+
+
+@case("SoftmaxCrossEntropyWithLogits", tolerance=4, differences=[BATCH_MAY_BROADCAST])
 def cross_entropy(g):
     logits = g.array(g.shape(2, 2), g.dtype())
     return {

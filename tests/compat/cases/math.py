@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.compat import case
+from tests.compat import case, knows_less, other_values, scenario
 from tests.compat.draw import COMPLEX, INTEGERS, QUANTIZED, dtype_name
 
 
@@ -25,11 +25,17 @@ def with_zeros(g, array):
 
 # One operand
 
+ERF_OF_INFINITY = other_values(
+    "The error function of a float64 infinity is 1 or -1, where TensorFlow gives NaN.",
+    when=lambda args: args.x.dtype == np.float64 and np.isinf(args.x).any(),
+)
+
 
 @case("Neg", "Abs", "Floor", "Ceil", "Rint", "Round", "IsNan", "IsInf", "IsFinite", tolerance=0)
 @case("Sign", "Square", "Sqrt", "Rsqrt", "Inv", "Reciprocal", "Exp", "Expm1", "Log", "Log1p")
 @case("Sin", "Cos", "Tan", "Asin", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
-@case("Erf", "Erfc", "Invert", "PopulationCount", "ComplexAbs")
+@case("Erf", differences=[ERF_OF_INFINITY])
+@case("Erfc", "Invert", "PopulationCount", "ComplexAbs")
 def unary(g):
     x = g.with_specials(g.array(g.shape(), g.dtype()))
     if g.op == "ComplexAbs":
@@ -117,7 +123,14 @@ def logical(g):
     return dict(zip("xy", operands(g, "bool"), strict=True))
 
 
-@case("Equal", "NotEqual")
+RANK_MAY_BE_ZERO = knows_less(
+    "Without `incompatible_shape_error`, the result's rank is unknown while the shapes may still"
+    " clash. TensorFlow infers a rank that its result then may not have.",
+    when=lambda args: not args.incompatible_shape_error,
+)
+
+
+@case("Equal", "NotEqual", differences=[RANK_MAY_BE_ZERO])
 def equality(g):
     x, y = operands(g, g.dtype(storage=True), (0, 2), (0, 2))
     if dtype_name(x.dtype) not in (*QUANTIZED, "string"):
@@ -202,10 +215,13 @@ def add_n(g):
     return {"inputs": [g.array(shape, dtype) for _ in range(g.int(1, 10))]}
 
 
-@case("AccumulateNV2")
-def accumulate(g):
+@scenario("AccumulateNV2", rounds=8)
+def accumulate(tf, g):
+    """TensorFlow has no kernel for it, and rewrites it in graphs."""
     shape, dtype = g.shape(), g.choice(["float32", "float64", "int32"])
-    return {"inputs": [g.array(shape, dtype) for _ in range(g.int(1, 4))], "shape": shape}
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        inputs = [tf.constant(g.array(shape, dtype)) for _ in range(g.int(1, 4))]
+        return session.run(tf.raw_ops.AccumulateNV2(inputs=inputs, shape=shape))
 
 
 @case("Cross", tolerance=4)
@@ -217,9 +233,14 @@ def cross(g):
 # Conversions and sequences
 
 CASTABLE = ("float16", "bfloat16", "float32", "float64", *INTEGERS, *COMPLEX, "bool")
+ALWAYS_TRUNCATES = other_values(
+    "`Truncate` applies to every cast to a narrower float. TensorFlow rounds all the same from"
+    " float64 and complex numbers to 16-bit floats.",
+    when=lambda args: args.Truncate and args.x.itemsize >= 8 and args.DstT.itemsize == 2,
+)
 
 
-@case("Cast", tolerance=0)
+@case("Cast", tolerance=0, differences=[ALWAYS_TRUNCATES])
 def cast(g):
     g.period = 8 * len(CASTABLE)
     source, target = CASTABLE[g.round % len(CASTABLE)], g.choice(CASTABLE)

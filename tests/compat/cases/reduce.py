@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.compat import case
+from tests.compat import case, other_values, stricter
 
 INDEX_TYPES = ("int32", "int64")
 COUNT_TYPES = ("int32", "int64", "float32", "float64")
@@ -21,7 +21,33 @@ def index(g, value):
 # Along axes
 
 
-@case("Sum", "Mean", "Prod", "EuclideanNorm", tolerance=4)
+def overflows(x, power=1):
+    total = (np.abs(x.astype(np.float64)) ** power).sum() if x.dtype.kind in "iu" else None
+    return total is not None and total >= np.iinfo(x.dtype).max
+
+
+WIDE_TOTALS = other_values(
+    "Totals are kept in a wider type than the elements, so they do not overflow or drift. The mean"
+    " of 4 million float32 values of 201 is 201, where TensorFlow gives 195.76.",
+    when=lambda args: overflows(args.input),
+)
+WIDE_SQUARES = other_values(
+    "Integers are squared and summed in float64, so they do not wrap.",
+    when=lambda args: overflows(args.input, 2),
+)
+WHOLE_AXIS = stricter(
+    "An int64 axis that is out of range is refused. TensorFlow reads only its low 32 bits.",
+    when=lambda args: abs(int(args.dimension)) >= 2**31,
+)
+NAN_PERSISTS = other_values(
+    "A NaN makes all later totals NaN. TensorFlow may drop it.",
+    when=lambda args: np.isnan(args.x).any(),
+)
+
+
+@case("Sum", "Prod", tolerance=4)
+@case("Mean", tolerance=4, differences=[WIDE_TOTALS])
+@case("EuclideanNorm", tolerance=4, differences=[WIDE_SQUARES])
 @case("Min", "Max", "All", "Any", tolerance=0)
 def reduction(g):
     x = g.array(g.shape(), "bool") if g.op in ("All", "Any") else data(g, high=3)
@@ -35,7 +61,7 @@ def l2_loss(g):
     return {"t": data(g, high=3)}
 
 
-@case("ArgMax", "ArgMin")
+@case("ArgMax", "ArgMin", differences=[WHOLE_AXIS])
 def arg_extreme(g):
     x = g.array(g.shape(1, high=20 if g.bool() else 3), g.dtype())
     return {
@@ -45,7 +71,8 @@ def arg_extreme(g):
     }
 
 
-@case("Cumsum", "Cumprod", "CumulativeLogsumexp", tolerance=2)
+@case("Cumsum", "Cumprod", tolerance=2)
+@case("CumulativeLogsumexp", tolerance=2, differences=[NAN_PERSISTS])
 def scan(g):
     x = data(g, 1)
     return {"x": x, "axis": index(g, g.axis(x.ndim)), "exclusive": g.bool(), "reverse": g.bool()}
@@ -86,7 +113,18 @@ def sparse_segments(g):
     return args
 
 
-@case(*sparse_ops("Grad"), *sparse_ops("GradV2"), tolerance=2)
+NO_ENTRIES = other_values(
+    "With no indices the result is zero. TensorFlow leaves it uninitialised.",
+    when=lambda args: args.indices.size == 0,
+)
+NO_ROWS = stricter(
+    "Indices are checked even if the result has no rows.",
+    mutated=("output_dim0", "dense_output_dim0"),
+)
+
+
+@case(*sparse_ops("Grad"), tolerance=2, differences=[NO_ENTRIES, NO_ROWS])
+@case(*sparse_ops("GradV2"), tolerance=2, differences=[NO_ROWS])
 def sparse_segment_gradient(g):
     grad, count, rows = data(g, 1, 3), g.dim(8), g.int(1, 6)
     return {
@@ -98,6 +136,11 @@ def sparse_segment_gradient(g):
 
 
 # Into bins
+
+SPARE_WEIGHTS = stricter(
+    "There must be no weights, or one for each value. TensorFlow ignores spare ones.",
+    when=lambda args: args.weights.size > args.values.size,
+)
 
 
 def bins(g, shape, name="values"):
@@ -121,14 +164,14 @@ def dense_bincount(g):
     return bins(g, g.shape(0, 2), "input")
 
 
-@case("SparseBincount")
+@case("SparseBincount", differences=[SPARE_WEIGHTS])
 def sparse_bincount(g):
     mask = g.array(g.shape(1, 2), "bool")
     indices = np.argwhere(mask)
     return {"indices": indices, "dense_shape": np.array(mask.shape), **bins(g, [len(indices)])}
 
 
-@case("RaggedBincount")
+@case("RaggedBincount", differences=[SPARE_WEIGHTS])
 def ragged_bincount(g):
     splits = np.cumsum([0] + [g.int(0, 4) for _ in range(g.dim())])
     return {"splits": splits, **bins(g, [splits[-1]])}
