@@ -128,13 +128,21 @@ class Runner:
         self.counts["crashes of TensorFlow"] += theirs.status in ("crashed", "hung")
         view = case.view and (lambda arrays: case.view(SimpleNamespace(**arguments), arrays))
         found = _disagreement(ours, theirs, case.tolerance, view)
-        yield from self._judge(case, found, where, arguments, mutated)
+        if found and found[0] == "stricter" and mutated and self._no_graph_holds(g.op, arguments):
+            found = None
+        error = "".join(side.value for side in (ours, theirs) if side.status == "refused")
+        yield from self._judge(case, found, where, {"error": error, **arguments}, mutated)
         for _ in range(1 if mutated else _GRAPHS_PER_ROUND):
             knowledge = hide(g, arguments)
             found = self._check_inference(g.op, arguments, knowledge, ours, compare=not mutated)
             known = f"{where}\n      knowing {knowledge}"
-            yield from self._judge(case, found, known, arguments, mutated)
+            hidden = {name for name, state in knowledge.items() if state != "value"}
+            yield from self._judge(case, found, known, {**arguments, "hidden": hidden}, mutated)
         return theirs
+
+    def _no_graph_holds(self, op, arguments):
+        """Whether TensorFlow's shape function refuses arguments that its eager mode let through."""
+        return self._oracle.call(observe.infer_shapes, op, arguments, {}).status == "refused"
 
     def _check_inference(self, op, arguments, knowledge, actual, compare):
         question = (observe.infer_shapes, op, arguments, knowledge)

@@ -31,10 +31,7 @@ void DepthShape(ShapeContext& c) {
 
 // The block sizes, from an input in the N-dimensional ops and from an attribute in the older ones.
 Shape BlockShape(const ShapeContext& c) {
-  if (c.num_inputs() == 2) {
-    WithRank(c.input(0), 4);
-    return Shape::OfRank(2, c.attrs().GetInt("block_size"));
-  }
+  if (c.num_inputs() == 2) return Shape::OfRank(2, c.attrs().GetInt("block_size"));
   WithRank(c.input(1), 1, "block_shape");
   const Shape block = c.value(1) ? c.value(1)->ToShape("block_shape") : c.ValueAsShape(1);
   for (const int64_t size : block) TFC_REQUIRE(size != 0, "block_shape holds a zero: ", block);
@@ -48,7 +45,7 @@ void BatchShape(ShapeContext& c) {
   const Shape block = BlockShape(c);
   const Shape pairs = Merge(c.input(margins_index), {block.rank(), 2},
                             "the actual and due shapes of the paddings or crops");
-  Shape shape = c.input(0);
+  Shape shape = c.num_inputs() == 2 ? WithRank(c.input(0), 4) : c.input(0);
   if (!shape.has_rank()) return;
   if (pairs[0] == kUnknownDim) return c.set_output(0, Shape::OfRank(shape.rank()));
   TFC_REQUIRE(shape.rank() > pairs[0], "the input needs a batch axis and ", pairs[0],

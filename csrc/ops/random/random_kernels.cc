@@ -39,10 +39,8 @@ void Range(KernelContext& ctx, Source source) {
 
 void Classes(KernelContext& ctx, Source source) {
   Tensor& result = ctx.Allocate(0, ctx.InferShapes()[0]);
-  const Tensor& logits = ctx.input(0);
-  const uint64_t per_row =
-      (result.dim(1) + 3) / 4 * 4 * (logits.dtype() == DType::kFloat64 ? 2 : 1);
-  random::SampleClasses(logits, source(result.dim(0) * per_row * random::kBlocksPerSample), result);
+  const uint64_t words = result.dim(0) * ((result.dim(1) + 3) / 4 * 4) * 2;
+  random::SampleClasses(ctx.input(0), source(words * random::kBlocksPerSample), result);
 }
 
 void Shuffle(KernelContext& ctx, Source source) {

@@ -6,6 +6,7 @@
 #include "ops/common/elements.h"
 #include "ops/common/gather.h"
 #include "ops/common/scatter.h"
+#include "ops/sparse/sparse_rules.h"
 #include "ops/sparse/sparse_tensor.h"
 
 namespace tfcore {
@@ -75,20 +76,10 @@ template <ScatterMode kMode>
 void SparseReduce(KernelContext& ctx) {
   ctx.InferShapes();
   SparseTensor input = SparseTensor::FromInputs(ctx, 0);
-  Shape is_reduced = Shape::OfRank(input.rank(), 0);
-  for (const int32_t axis : ctx.input(3).span<int32_t>()) {
-    is_reduced[NormalizeAxis(axis, input.rank(), "a reduction axis")] = 1;
-  }
-  // A reduced axis is dropped, or else reads from a column of zeros after the last.
-  Shape columns;
-  Shape shape;
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    if (is_reduced[axis] != 0 && !ctx.attrs().GetBool("keep_dims")) continue;
-    columns.Append(is_reduced[axis] != 0 ? input.rank() : axis);
-    shape.Append(is_reduced[axis] != 0 ? 1 : input.shape[axis]);
-  }
+  const auto [shape, sources] =
+      sparse::PlanReduction(input.shape, ctx.input(3), ctx.attrs().GetBool("keep_dims"));
   const Tensor padded[] = {input.indices, Tensor::Zeros(DType::kInt64, {input.size(), 1})};
-  input = {Take(ConcatTensors(padded, 1), 1, columns.dims()), input.values, shape};
+  input = {Take(ConcatTensors(padded, 1), 1, sources.dims()), input.values, shape};
   const SparseTensor result = Coalesce(input.Sorted(), kMode);
   if (ctx.num_outputs() == 3) return result.SetOutputs(ctx, 0);
   ctx.set_output(0, Tensor::Zeros(ctx.output_type(0), shape));

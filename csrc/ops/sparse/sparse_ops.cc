@@ -96,9 +96,16 @@ void DenseMatMulShape(ShapeContext& c) {
 void ReduceShape(ShapeContext& c) {
   const int64_t rank = CheckSparseInput(c, 0).rank;
   WithRankAtMost(c.input(3), 1, "reduction_axes");
-  const int64_t kept = c.attrs().GetBool("keep_dims") ? rank : kUnknownDim;
-  if (c.num_outputs() == 3) return SetSparseOutput(c, 0, {kUnknownDim, kept});
-  if (kept != kUnknownDim) c.set_output(0, Shape::OfRank(kept));
+  const bool keep_dims = c.attrs().GetBool("keep_dims");
+  Shape shape = Shape::Unknown();
+  if (rank != kUnknownDim && c.value(3)) {
+    const Shape dense = Merge(c.ValueAsShape(2), Shape::OfRank(rank));
+    shape = sparse::PlanReduction(dense, *c.value(3), keep_dims).shape;
+  } else if (rank != kUnknownDim && keep_dims) {
+    shape = Shape::OfRank(rank);
+  }
+  if (c.num_outputs() == 3) return SetSparseOutput(c, 0, {kUnknownDim, shape.rank()});
+  c.set_output(0, std::move(shape));
 }
 
 int64_t SetRank(int64_t rank) {

@@ -16,4 +16,19 @@ void SetSparseOutput(ShapeContext& context, int first, Extent extent, int stride
   context.set_output(first + 2 * stride, {extent.rank});
 }
 
+Reduction PlanReduction(const Shape& input, const Tensor& axes, bool keep_dims) {
+  Shape is_reduced = Shape::OfRank(input.rank(), 0);
+  for (const int32_t axis : axes.span<int32_t>()) {
+    is_reduced[NormalizeAxis(axis, input.rank(), "a reduction axis")] = 1;
+  }
+  Reduction result;
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    const bool reduced = is_reduced[axis] != 0;
+    if (reduced && !keep_dims) continue;
+    result.shape.Append(reduced ? 1 : input[axis]);
+    result.sources.Append(reduced ? input.rank() : axis);
+  }
+  return result;
+}
+
 }  // namespace tfcore::sparse

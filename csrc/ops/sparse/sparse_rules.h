@@ -14,4 +14,10 @@ struct Extent {
 Extent CheckSparseInput(const ShapeContext& context, int first, int stride = 1);
 void SetSparseOutput(ShapeContext& context, int first, Extent extent, int stride = 1);
 
+struct Reduction {
+  Shape shape;
+  Shape sources;  // for each axis, the input's; for a reduced one that is kept, the input's rank
+};
+Reduction PlanReduction(const Shape& input, const Tensor& axes, bool keep_dims);
+
 }  // namespace tfcore::sparse

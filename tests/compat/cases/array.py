@@ -4,8 +4,23 @@ import math
 
 import numpy as np
 
-from tests.compat import attempt, case, laxer, scenario
-from tests.compat.draw import dtype_name
+from tests.compat import attempt, case, knows_less, laxer, scenario, stricter
+from tests.compat.draw import QUANTIZED, dtype_name
+from tests.compat.reasons import GUESSED_SHAPE, NEGATIVE_SIZE, WHEN_EMPTY
+
+WIDE_AXIS = stricter(
+    "An int64 axis beyond 32 bits is out of range. TensorFlow drops its high bits.",
+    when=lambda a: any(
+        np.any(abs(np.float64(vars(a).get(n, 0))) >= 2**31) for n in ("axis", "perm")
+    ),
+)
+
+
+def also_takes(argument, *dtypes):
+    return laxer(
+        "More dtypes work than TensorFlow's CPU kernel implements.",
+        when=lambda a: dtype_name(getattr(a, argument).dtype) in dtypes,
+    )
 
 
 def exact(*ops, **options):
@@ -79,7 +94,7 @@ def bitcast(g):
     return {"input": g.array(shape, source), "type": target}
 
 
-@exact("BroadcastArgs", "BroadcastGradientArgs")
+@exact("BroadcastArgs", "BroadcastGradientArgs", differences=[NEGATIVE_SIZE])
 def broadcast_args(g):
     dtype, shape = g.dtype(), g.shape()
     return {name: np.array(g.broadcastable(shape), dtype) for name in ("s0", "s1")}
@@ -121,7 +136,7 @@ def concat(g):
     return {"values": parts, "axis": ints(g, axis, "Tidx")}
 
 
-@exact("ConcatOffset")
+@exact("ConcatOffset", differences=[NEGATIVE_SIZE])
 def concat_offset(g):
     dtype = g.dtype("shape_type")
     parts, axis = concat_parts(g, "bool")
@@ -130,7 +145,8 @@ def concat_offset(g):
 
 @scenario("ParallelConcat", tolerance=0)
 def parallel_concat(tf, g):
-    dtype, row, count = g.dtype(), g.shape(0, 2, empty=False), g.int(1, 3)
+    # TensorFlow loses strings here, and gives empty ones.
+    dtype, row, count = g.dtype(without=["string"]), g.shape(0, 2, empty=False), g.int(1, 3)
     parts = [g.array([1, *row], dtype) for _ in range(count)]
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         values = [tf.constant(part, tf.as_dtype(dtype_name(dtype))) for part in parts]
@@ -162,7 +178,13 @@ def split(g):
     return {"axis": np.int32(axis), "value": value, "num_split": count}
 
 
-@exact("SplitV")
+@exact(
+    "SplitV",
+    differences=[
+        laxer("A single part may have the size -1.", when=lambda a: a.size_splits.tolist() == [-1]),
+        knows_less(GUESSED_SHAPE, when=lambda a: "axis" in a.hidden),
+    ],
+)
 def split_v(g):
     shape, sizes = g.shape(1), g.shape(1, 3)
     axis = g.axis(len(shape))
@@ -235,7 +257,16 @@ def strided_slice_grad(g):
     return {"shape": whole, "dy": g.array(selected, dtype), **arguments}
 
 
-@exact("TensorStridedSliceUpdate")
+@exact(
+    "TensorStridedSliceUpdate",
+    differences=[
+        also_takes("input", *QUANTIZED, "float8_e4m3fn", "float8_e5m2"),
+        stricter(
+            "The value must broadcast to the slice even if that is empty.",
+            when=lambda a: "cannot broadcast" in a.error,
+        ),
+    ],
+)
 def strided_slice_update(g):
     x = data(g)
     arguments, selected = random_slice(g, x.shape)
@@ -245,7 +276,7 @@ def strided_slice_update(g):
 # Layout
 
 
-@exact("Transpose", "ConjugateTranspose")
+@exact("Transpose", "ConjugateTranspose", differences=[WIDE_AXIS])
 def transpose(g):
     x = data(g, 0, 5)
     return {"x": x, "perm": ints(g, g.permutation(x.ndim), "Tperm")}
@@ -256,7 +287,7 @@ def invert_permutation(g):
     return {"x": ints(g, g.permutation(g.dim(9)), "T")}
 
 
-@exact("Tile")
+@exact("Tile", differences=[also_takes("input", "uint16")])
 def tile(g):
     x = g.array(g.shape(), g.dtype())
     return {"input": x, "multiples": ints(g, g.shape(x.ndim, x.ndim, high=3), "Tmultiples")}
@@ -277,7 +308,10 @@ def pad(g):
 
 
 @exact("MirrorPad")
-@case("MirrorPadGrad", tolerance=4)  # TensorFlow sums up to 3**rank terms in the narrow type
+# TensorFlow sums up to 3**rank terms in the narrow type.
+@case(
+    "MirrorPadGrad", tolerance=4, differences=[laxer(WHEN_EMPTY, when=lambda a: a.input.size == 0)]
+)
 def mirror_pad(g):
     dtype, shape = g.dtype(storage=True), g.shape(0, 3, high=4)
     mode = g.choice(["REFLECT", "SYMMETRIC"])
@@ -289,7 +323,7 @@ def mirror_pad(g):
     return {"input": g.array(shape, dtype), "paddings": paddings, "mode": mode}
 
 
-@exact("Reverse")
+@exact("Reverse", differences=[laxer(WHEN_EMPTY, when=lambda a: a.tensor.size == 0)])
 def reverse(g):
     x = data(g)
     return {"tensor": x, "dims": g.array([x.ndim], "bool")}
@@ -310,7 +344,7 @@ def reverse_sequence(g):
     return {"input": x, "seq_lengths": lengths, "seq_dim": seq_dim, "batch_dim": batch_dim}
 
 
-@exact("Roll")
+@exact("Roll", differences=[WIDE_AXIS])
 def roll(g):
     x, shape = data(g, 1), g.shape(0, 1, high=3)
     axis = g.array(shape, g.dtype("Taxis"), -x.ndim, x.ndim - 1)
@@ -432,7 +466,7 @@ def dynamic_stitch(g):
     return {"indices": indices, "data": [g.array([*i.shape, *item], dtype) for i in indices]}
 
 
-@exact("UnravelIndex")
+@exact("UnravelIndex", differences=[laxer(WHEN_EMPTY, when=lambda a: a.indices.size == 0)])
 def unravel_index(g):
     dtype, dims = g.dtype("Tidx"), g.shape(1, 3, empty=False)
     indices = g.indices(g.shape(0, 1), math.prod(dims), dtype)
@@ -447,7 +481,7 @@ def repetitive(g, shape, dtype):
     return np.asarray(g.with_specials(g.array([4], dtype))[g.indices(shape, 4)], dtype)
 
 
-@exact("Where")
+@exact("Where", differences=[also_takes("condition", "float16")])
 def where(g):
     x = repetitive(g, g.shape(), g.dtype())
     return {"condition": np.where(g.array(x.shape, "bool"), x, np.zeros((), x.dtype))}
@@ -512,7 +546,12 @@ def random_band(g):
     return matrices, g.array([*batch, *count, length], matrices.dtype), arguments
 
 
-@exact("MatrixDiag", "MatrixDiagV2", "MatrixDiagV3")
+@exact("MatrixDiag")
+@exact(
+    "MatrixDiagV2",
+    "MatrixDiagV3",
+    differences=[knows_less(GUESSED_SHAPE, when=lambda a: a.hidden & {"num_rows", "num_cols"})],
+)
 def matrix_diag(g):
     matrices, packed, arguments = random_band(g)
     if arguments:
@@ -529,7 +568,12 @@ def matrix_diag_part(g):
     return {"input": matrices, **arguments}
 
 
-@exact("MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3")
+@exact("MatrixSetDiag")
+@exact(
+    "MatrixSetDiagV2",
+    "MatrixSetDiagV3",
+    differences=[knows_less(GUESSED_SHAPE, when=lambda a: "k" in a.hidden)],
+)
 def matrix_set_diag(g):
     matrices, packed, arguments = random_band(g)
     return {"input": matrices, "diagonal": packed, **arguments}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.compat import case, scenario
+from tests.compat import case, laxer, scenario
 from tests.compat.draw import dtype_name
 
 
@@ -30,9 +30,16 @@ def integer_range(g, dtype):
 @case(
     "StatelessRandomUniform",
     "StatelessRandomUniformV2",
-    "StatelessRandomUniformFullInt",
     "StatelessRandomUniformFullIntV2",
     tolerance=0,
+)
+@case(
+    "StatelessRandomUniformFullInt",
+    differences=[
+        laxer(
+            "The seed may be unsigned, as the schema says.", when=lambda a: a.seed.dtype.kind == "u"
+        )
+    ],
 )
 # These go through the C library's log, sin and cos, whose last bits vary.
 @case(

@@ -1,8 +1,19 @@
 """Cases for csrc/ops/sparse."""
 
+import re
+
 import numpy as np
 
-from tests.compat import case
+from tests.compat import case, other_values, stricter
+from tests.compat.reasons import NEGATIVE_SIZE
+
+OUT_OF_BOUNDS = stricter(
+    "An index outside the dense shape is refused.", when=lambda a: "out of bounds" in a.error
+)
+BAD_PARTITION = stricter(
+    "Row partitions must be in order, match their declared kinds, and cover exactly the values.",
+    when=lambda a: re.search("row (partition|splits|ids)", a.error),
+)
 
 
 def sparse(g, shape, dtype, prefix="", *, ordered=True, index_type="int64", low=None, high=None):
@@ -31,7 +42,7 @@ def sparse_to_dense(g):
     }
 
 
-@case("SparseReshape")
+@case("SparseReshape", differences=[OUT_OF_BOUNDS])
 def sparse_reshape(g):
     shape = g.shape(1, 3)
     new_shape = [shape[axis] for axis in g.permutation(len(shape))] + [1] * g.int(0, 1)
@@ -50,7 +61,7 @@ def sparse_fill_empty_rows(g):
     return {**arguments, "default_value": g.array([], dtype)}
 
 
-@case("SparseReorder", tolerance=0)
+@case("SparseReorder", tolerance=0, differences=[NEGATIVE_SIZE])
 def sparse_reorder(g):
     return sparse(g, g.shape(1, 3, high=3), g.dtype(), "input_", ordered=False)
 
@@ -67,7 +78,16 @@ def sparse_concat(g):
     return {"indices": indices, "values": values, "shapes": shapes, "concat_dim": axis}
 
 
-@case("SparseSlice", tolerance=0)
+@case(
+    "SparseSlice",
+    tolerance=0,
+    differences=[
+        other_values(
+            "The largest int64 as a size means all the rest. In TensorFlow it overflows.",
+            when=lambda a: 2**63 - 1 in a.size,
+        )
+    ],
+)
 def sparse_slice(g):
     shape = g.shape(1, 3)
     start, size = (g.array([len(shape)], "int64", 0, high) for high in (2, 5))
@@ -82,7 +102,16 @@ def sparse_split(g):
     return {**sparse(g, shape, g.dtype()), "split_dim": np.int64(axis), "num_split": count}
 
 
-@case("SparseAdd", tolerance=0)
+@case(
+    "SparseAdd",
+    tolerance=0,
+    differences=[
+        other_values(
+            "Operands need not be in order: the sum is right, and sorted.",
+            mutated=("a_indices", "b_indices"),
+        )
+    ],
+)
 def sparse_add(g):
     dtype, shape = g.dtype(), g.shape(1, 3)
     thresh = np.array(g.int(0, 3), np.zeros((), dtype).real.dtype)
@@ -149,7 +178,7 @@ def ragged_range(g):
     return {"starts": starts, "limits": limits, "deltas": deltas, "Tsplits": g.dtype("Tsplits")}
 
 
-@case("RaggedGather", tolerance=0)
+@case("RaggedGather", tolerance=0, differences=[BAD_PARTITION])
 def ragged_gather(g):
     levels, values = ragged(g, g.dtype("Tvalues", storage=True), g.dtype("Tsplits"))
     indices = g.indices(g.shape(0, 3, high=3), len(levels[0]) - 1, g.dtype("Tindices"))
@@ -167,7 +196,7 @@ def ragged_to_sparse(g):
     return {"rt_nested_splits": levels, "rt_dense_values": values}
 
 
-@case("RaggedTensorToTensor", tolerance=0)
+@case("RaggedTensorToTensor", tolerance=0, differences=[BAD_PARTITION])
 def ragged_to_tensor(g):
     dtype, index_type = g.dtype(storage=True), g.dtype("Tindex")
     levels, values = ragged(g, dtype, index_type)
