@@ -37,16 +37,26 @@ std::string BundlePrefixOf(const std::string& path) {
   return is_part && fs::IsFile(path.substr(0, dot) + ".index") ? path.substr(0, dot) : "";
 }
 
+// A file of that very name wins over reading the name as a pattern.
+std::vector<std::string> V1Files(const std::string& path) {
+  if (fs::IsFile(path)) return {path};
+  std::vector<std::string> files = fs::MatchPaths(path);
+  std::erase_if(files, fs::IsDirectory);
+  return files;
+}
+
 }  // namespace
+
+bool CheckpointReader::Exists(const std::string& path) {
+  return fs::IsFile(path + ".index") || !V1Files(path).empty();
+}
 
 Ref<CheckpointReader> CheckpointReader::Open(const std::string& path) {
   if (fs::IsFile(path + ".index")) return OpenBundle(path);
   if (const std::string prefix = BundlePrefixOf(path); !prefix.empty()) {
     Fail(Code::kDataLoss, path, " is only one file of a checkpoint. Use its prefix, ", prefix);
   }
-  if (fs::IsFile(path)) return OpenV1Checkpoint(path, {path});
-  std::vector<std::string> files = fs::MatchPaths(path);
-  std::erase_if(files, fs::IsDirectory);
+  const std::vector<std::string> files = V1Files(path);
   if (files.empty()) {
     Fail(Code::kNotFound, "there is no checkpoint at ", path, ": no such file, and no ", path,
          ".index");

@@ -22,6 +22,7 @@ class CheckpointReader : public RefCounted {
 
   // From a V2 prefix, or else a V1 file or a pattern of them. Throws kNotFound if there is neither.
   static Ref<CheckpointReader> Open(const std::string& path);
+  static bool Exists(const std::string& path);
 
   const Entries& entries() const { return entries_; }
   const Entry& Get(std::string_view name) const;  // throws kNotFound

@@ -34,6 +34,7 @@ using ReleaseGil = py::call_guard<WithoutGil>;
 py::tuple DescribeOp(const OpDef& op);
 
 void BindGraph(py::module_& module);
+void BindFormats(py::module_& module);
 
 // Adapts a pair of the conversions in values.h and tensor_type.h.
 template <typename T, auto kFromPython, auto kToPython>

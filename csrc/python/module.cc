@@ -96,4 +96,5 @@ PYBIND11_MODULE(_core, module) {
   BindTensor(module.ptr());
   BindOps(module);
   BindGraph(module);
+  BindFormats(module);
 }

@@ -1,0 +1,1 @@
+"""The models that export_fixtures.py writes. They need real TensorFlow."""

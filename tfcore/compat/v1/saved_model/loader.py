@@ -1,0 +1,35 @@
+"""Loading a SavedModel into a session."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from tfcore import _meta_graph, _protos
+from tfcore._model_file import StoredModel, reporting_damage
+from tfcore._protos import FilePath
+from tfcore._session import Session
+from tfcore.saved_model import contains_saved_model as maybe_saved_model_directory
+
+__all__ = ["load", "maybe_saved_model_directory"]
+
+
+def load(
+    sess: Session,
+    tags: Iterable[str],
+    export_dir: FilePath,
+    import_scope: str | None = None,
+    *,
+    clear_devices: bool = False,
+    input_map: Mapping[str, Any] | None = None,
+) -> Any:
+    """Adds the MetaGraph with these tags to the session's graph, and initialises it there.
+
+    Returns the `MetaGraphDef`, whose `signature_def` names the tensors to feed and fetch.
+    `clear_devices` has no effect, because nodes run on the CPU whatever device they ask for.
+    """
+    model = StoredModel(export_dir, tags)
+    with reporting_damage(model.directory):
+        prefix = _meta_graph.import_meta_graph(sess.graph, model.meta, import_scope, input_map)
+    model.core.initialize(sess._open_core(), prefix)
+    return _protos.message_class("MetaGraphDef").FromString(model.core.serialized())

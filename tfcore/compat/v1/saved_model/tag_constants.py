@@ -1,0 +1,8 @@
+"""The usual tags of MetaGraphs."""
+
+from tfcore.saved_model._constants import (
+    GPU as GPU,
+    SERVING as SERVING,
+    TPU as TPU,
+    TRAINING as TRAINING,
+)

@@ -1,0 +1,109 @@
+"""Functions with one fixed set of input tensors: signatures, and pruned graphs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from tfcore import _core
+from tfcore._spec import TensorSpec
+from tfcore._structure import fill_structure, map_structure, tensor_specs_of
+from tfcore._tensor import EagerTensor
+from tfcore.saved_model._arguments import Leniency, MismatchError, TensorMismatchError, to_argument
+
+
+class ConcreteFunction(ABC):
+    """A computation of a loaded model. Call it with a tensor, a NumPy array or a Python value for
+    each input, by name. It is compiled on the first call."""
+
+    def __init__(self, name: str, keywords: Sequence[str], max_positional: int) -> None:
+        self._name = name
+        self._keywords = tuple(keywords)
+        self._max_positional = max_positional
+
+    @property
+    @abstractmethod
+    def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The positional and the keyword arguments, with a `TensorSpec` for each tensor."""
+
+    @property
+    @abstractmethod
+    def structured_outputs(self) -> Any:
+        """What a call returns, with a `TensorSpec` for each tensor."""
+
+    @abstractmethod
+    def _input_specs(self) -> Sequence[TensorSpec | None]:
+        """One for each keyword."""
+
+    @abstractmethod
+    def _compile(self) -> _core.Callable: ...
+
+    @property
+    def name(self) -> bytes:
+        return self._name.encode()
+
+    @property
+    def inputs(self) -> list[Any]:
+        """The inputs in order, each with a `name`, a `shape` and a `dtype`."""
+        return [
+            spec and TensorSpec.from_spec(spec, f"{key}:0") for key, spec in self._specs.items()
+        ]
+
+    @property
+    def outputs(self) -> list[Any]:
+        return tensor_specs_of(self.structured_outputs)
+
+    @property
+    def output_shapes(self) -> Any:
+        return map_structure(lambda spec: getattr(spec, "shape", None), self.structured_outputs)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return map_structure(lambda spec: getattr(spec, "dtype", None), self.structured_outputs)
+
+    @cached_property
+    def _specs(self) -> dict[str, TensorSpec | None]:
+        return dict(zip(self._keywords, self._input_specs(), strict=False))
+
+    @cached_property
+    def _callable(self) -> _core.Callable:
+        return self._compile()
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self._run(self._bind(args, kwargs))
+        except MismatchError as error:
+            raise TensorMismatchError(None, None, f"In a call of {self._name}, {error}.") from None
+
+    def _run(self, tensors: list[EagerTensor]) -> Any:
+        return fill_structure(self.structured_outputs, iter(self._callable.run(tensors)))
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
+        specs = self._specs
+        values = dict(zip(specs, args[: self._max_positional], strict=False)) | kwargs
+        if values.keys() != specs.keys() or len(values) != len(args) + len(kwargs):
+            raise TypeError(self._describe_wrong_names(len(args), kwargs))
+        return [to_argument(values[key], spec, key, Leniency.CASTS) for key, spec in specs.items()]
+
+    def _describe_wrong_names(self, num_args: int, kwargs: dict[str, Any]) -> str:
+        positional, rest = self._keywords[:num_args], self._keywords[num_args:]
+        faults = {
+            "got an unexpected input": [key for key in kwargs if key not in self._keywords],
+            "got two values for": [key for key in kwargs if key in positional],
+            "is missing": [key for key in rest if key not in kwargs],
+        }
+        clauses = [
+            f"{fault} {', '.join(map(repr, keys))}" for fault, keys in faults.items() if keys
+        ]
+        if num_args > self._max_positional:
+            clauses = [f"takes {self._max_positional} of its inputs by position, not {num_args}"]
+        return f"{self._name} {' and '.join(clauses)}. Its inputs are: {self._describe_inputs()}."
+
+    def _describe_inputs(self) -> str:
+        described = (f"{k}: {s.dtype.name} {s.shape}" if s else k for k, s in self._specs.items())
+        return ", ".join(described) or "none"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self._name}({self._describe_inputs()})>"

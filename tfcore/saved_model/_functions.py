@@ -1,0 +1,202 @@
+"""The functions of a TensorFlow 2 SavedModel. A file may hold thousands that never run, so each
+decodes and compiles itself only when it is used."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from tfcore import _core, _protos
+from tfcore._model_file import reporting_damage
+from tfcore._spec import TensorSpec
+from tfcore._structure import decode_structure, tensor_specs_of
+from tfcore._tensor import EagerTensor
+from tfcore._variable import Variable
+from tfcore.saved_model._arguments import Leniency, MismatchError, decode_parameters, match
+from tfcore.saved_model._concrete import ConcreteFunction
+from tfcore.saved_model._objects import captured_tensor
+
+
+@dataclass
+class FunctionScope:
+    """What the functions of one loaded model share."""
+
+    directory: str
+    library: _core.FunctionLibrary
+    descriptions: dict[str, bytes]  # SavedConcreteFunction messages, by name
+    objects: list[Any] = field(default_factory=list)  # by node id
+    resources: _core.ResourceManager = field(default_factory=_core.ResourceManager)
+
+
+class Trace(ConcreteFunction):
+    """A function of the library, with the variables and other values that it captured."""
+
+    def __init__(
+        self,
+        scope: FunctionScope,
+        name: str,
+        function_spec: bytes | None,
+        keywords: Sequence[str] = (),
+        max_positional: int = 0,
+    ) -> None:
+        super().__init__(name, keywords, max_positional)
+        self._scope = scope
+        self._function_name = name
+        self._function_spec = function_spec
+
+    @cached_property
+    def _description(self) -> tuple[Any, Any, list[Any]]:
+        """The arguments, the results and the captured objects."""
+        with reporting_damage(self._scope.directory):
+            saved = _protos.decode(
+                "SavedConcreteFunction", self._scope.descriptions[self._function_name]
+            )
+            args, kwargs = decode_structure(saved.canonicalized_input_signature) or ((), {})
+            captured = [self._scope.objects[node_id] for node_id in saved.bound_inputs]
+            return (tuple(args), kwargs), decode_structure(saved.output_signature), captured
+
+    @property
+    def structured_input_signature(self) -> Any:
+        return self._description[0]
+
+    @property
+    def structured_outputs(self) -> Any:
+        return self._description[1]
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """Those that the function reads or changes."""
+        return tuple(item for item in self._description[2] if isinstance(item, Variable))
+
+    @property
+    def trainable_variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+    def _input_specs(self) -> Sequence[TensorSpec | None]:
+        return tensor_specs_of(self.structured_input_signature)
+
+    def _compile(self) -> _core.Callable:
+        scope = self._scope
+        with reporting_damage(scope.directory):
+            captures = [captured_tensor(item) for item in self._description[2]]
+            declared = scope.library.signature(self._function_name)
+            if declared is None or len(declared[1]) < len(self.outputs):
+                raise ValueError(f"function {self._function_name} is missing, or lacks results")
+        return _core.make_function_callable(
+            scope.library, self._function_name, captures, scope.resources
+        )
+
+    @cached_property
+    def _parameters(self) -> inspect.Signature:
+        return decode_parameters(self._function_spec)[0]
+
+    @cached_property
+    def _traced_call(self) -> inspect.BoundArguments:
+        args, kwargs = self.structured_input_signature
+        call = self._parameters.bind(*args, **kwargs)
+        call.apply_defaults()
+        return call
+
+    def _match(self, call: inspect.BoundArguments, leniency: Leniency) -> list[EagerTensor]:
+        """The tensors of a call whose defaults are filled in, or else MismatchError."""
+        traced = self._traced_call
+        saved_args, saved_kwargs, args, kwargs = traced.args, traced.kwargs, call.args, call.kwargs
+        if len(args) != len(saved_args) or kwargs.keys() != saved_kwargs.keys():
+            raise MismatchError(
+                f"there must be {len(saved_args)} positional arguments "
+                f"and the keywords {sorted(saved_kwargs)}"
+            )
+        names = [
+            name
+            for name, p in self._parameters.parameters.items()
+            if p.kind is p.POSITIONAL_OR_KEYWORD
+        ]
+        tensors = []
+        for position, (saved, value) in enumerate(zip(saved_args, args, strict=True)):
+            name = names[position] if position < len(names) else f"argument {position}"
+            tensors += match(saved, value, name, leniency)
+        for name in sorted(kwargs):
+            tensors += match(saved_kwargs[name], kwargs[name], name, leniency)
+        return tensors
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
+        """Takes one value for each tensor, or else the arguments of the Python function."""
+        try:
+            if len(self._specs) == len(self._keywords) == self._num_tensors:
+                return super()._bind(args, kwargs)
+            failure: Exception | None = None
+        except (TypeError, MismatchError) as error:
+            failure = error
+        try:
+            return self._match(self._complete(args, kwargs), Leniency.CASTS)
+        except (TypeError, MismatchError) as error:
+            raise failure or error from None
+
+    @cached_property
+    def _num_tensors(self) -> int:
+        return len(self._input_specs())
+
+    def _complete(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> inspect.BoundArguments:
+        """Arguments that were Python values when the function was traced may be left out."""
+        call = self._parameters.bind_partial(*args, **kwargs)
+        for name, saved in self._traced_call.arguments.items():
+            if not tensor_specs_of(saved):
+                call.arguments.setdefault(name, saved)
+        call.apply_defaults()
+        return call
+
+
+class Function:
+    """A saved `tf.function`. A call runs the first of its traces that the arguments fit."""
+
+    def __init__(
+        self, scope: FunctionScope, names: Iterable[str], function_spec: bytes | None
+    ) -> None:
+        self._scope = scope
+        self._names = names
+        self._function_spec = function_spec
+        self.__name__ = "function"
+
+    @cached_property
+    def concrete_functions(self) -> list[Trace]:
+        return [Trace(self._scope, name, self._function_spec) for name in self._names]
+
+    @cached_property
+    def _parameters(self) -> tuple[inspect.Signature, bool]:
+        return decode_parameters(self._function_spec)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        parameters, is_typed = self._parameters
+        try:
+            call = parameters.bind(*args, **kwargs)
+        except TypeError as error:
+            names = ", ".join(parameters.parameters)
+            raise TypeError(f"In a call of {self.__name__}({names}): {error}.") from None
+        call.apply_defaults()
+        faults: list[str] = []
+        for leniency in [Leniency.CASTS] if is_typed else [Leniency.TENSORS, Leniency.LITERALS]:
+            faults = []
+            for trace in self.concrete_functions:
+                try:
+                    tensors = trace._match(call, leniency)
+                except MismatchError as error:
+                    faults.append(str(error))
+                else:
+                    return trace._run(tensors)
+        raise self._refusal(faults, is_typed)
+
+    def _refusal(self, faults: list[str], is_typed: bool) -> Exception:
+        if not faults:
+            return ValueError(
+                f"{self.__name__} was never traced, so the model holds no code for it."
+            )
+        if is_typed:
+            return TypeError(f"In a call of {self.__name__}, {faults[0]}.")
+        listed = "".join(f"\n  trace {number}: {fault}" for number, fault in enumerate(faults, 1))
+        return ValueError(f"The arguments fit none of the saved traces of {self.__name__}:{listed}")
+
+    def __repr__(self) -> str:
+        return f"<saved function {self.__name__}>"

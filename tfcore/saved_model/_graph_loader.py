@@ -1,0 +1,142 @@
+"""Loads a TensorFlow 1 SavedModel into a session of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from tfcore import _core, _dtypes
+from tfcore._graph import Graph, GraphKeys
+from tfcore._meta_graph import add_collections
+from tfcore._model_file import StoredModel, components_of, flatten_infos
+from tfcore._operation import Operation, SymbolicTensor
+from tfcore._spec import TensorSpec
+from tfcore._structure import (
+    CompositeSpec,
+    SparseTensor,
+    decode_type_spec,
+    leaves_of,
+    map_structure,
+)
+from tfcore._tensor import EagerTensor
+from tfcore._variable import Variable
+from tfcore.saved_model._concrete import ConcreteFunction
+from tfcore.saved_model._objects import Asset, LoadedObject, SignatureMap
+
+
+def _spec_of(tensor: SymbolicTensor, name: str) -> TensorSpec:
+    return TensorSpec(tensor.shape, tensor.dtype.base_dtype, name)
+
+
+def _has_value(fetch: Any) -> bool:
+    """An operation, and an assignment that gives its variable's handle, only run."""
+    return isinstance(fetch, SymbolicTensor) and fetch.dtype is not _dtypes.resource
+
+
+class GraphFunction(ConcreteFunction):
+    """Runs the session from some tensors to a nest of others."""
+
+    def __init__(
+        self,
+        name: str,
+        session: _core.Session,
+        feeds: Mapping[str, SymbolicTensor],
+        fetches: Any,
+        max_positional: int,
+    ) -> None:
+        super().__init__(name, list(feeds), max_positional)
+        self._session = session
+        self._feeds = list(feeds.values())
+        self._fetches = fetches
+        # Two keys may name one tensor. The last of them feeds it.
+        self._position_of_feed = {feed._id: position for position, feed in enumerate(self._feeds)}
+
+    @property
+    def structured_input_signature(self) -> Any:
+        return (), dict(self._specs)
+
+    @cached_property
+    def structured_outputs(self) -> Any:
+        return map_structure(
+            lambda f: _spec_of(f, f.name) if _has_value(f) else None, self._fetches
+        )
+
+    @property
+    def inputs(self) -> list[Any]:
+        return list(self._feeds)
+
+    @property
+    def outputs(self) -> list[Any]:
+        return list(filter(_has_value, leaves_of(self._fetches)))
+
+    def _input_specs(self) -> list[TensorSpec]:
+        return list(map(_spec_of, self._feeds, self._keywords))
+
+    def _compile(self) -> _core.Callable:
+        effects = [fetch for fetch in leaves_of(self._fetches) if not _has_value(fetch)]
+        return self._session.make_callable(
+            list(self._position_of_feed),
+            [output._id for output in self.outputs],
+            [(item if isinstance(item, Operation) else item.op)._id for item in effects],
+        )
+
+    def _run(self, tensors: list[EagerTensor]) -> Any:
+        return super()._run([tensors[position] for position in self._position_of_feed.values()])
+
+
+class GraphModel(LoadedObject):
+    """A graph, and the session that holds its variables and tables."""
+
+    def __init__(self, model: StoredModel) -> None:
+        self.graph: Graph = model.graph
+        self._session = _core.Session(self.graph._core)
+        add_collections(self.graph, model.meta)
+        model.core.initialize(self._session, "")
+        self.signatures = SignatureMap(
+            {key: self._signature(model, key, value) for key, value in model.signature_defs.items()}
+        )
+        self.asset_paths = [Asset(path) for path in model.core.asset_paths()]
+        self.variables = [
+            self._live(v)
+            for v in self.graph.get_collection(GraphKeys.GLOBAL_VARIABLES)
+            if isinstance(v, Variable)
+        ]
+        self.trainable_variables = [variable for variable in self.variables if variable.trainable]
+
+    def _live(self, variable: Any) -> Variable:
+        """An eager variable on the session's storage."""
+        handle = _core.variable_of_session(self._session, variable.op.name)
+        return Variable._from_handle(
+            handle, variable.dtype, variable.shape, variable.name, variable.trainable
+        )
+
+    def _signature(self, model: StoredModel, key: str, signature: Any) -> GraphFunction:
+        feeds = {
+            name: self.graph.as_graph_element(model.element(info), allow_operation=False)
+            for name, info in flatten_infos(signature.inputs).items()
+        }
+        fetches = {name: _fetch_of(model, name, info) for name, info in signature.outputs.items()}
+        return GraphFunction(key, self._session, feeds, fetches, 1 if len(feeds) == 1 else 0)
+
+    def prune(self, feeds: Any, fetches: Any, name: str | None = None) -> ConcreteFunction:
+        """A function between any tensors of the graph, given as such or by name.
+
+        It takes one argument for each feed, in order. Its result is nested as `fetches` is, with
+        None for an operation.
+        """
+        tensors = [self.graph.as_graph_element(f, allow_operation=False) for f in leaves_of(feeds)]
+        named = {tensor.name.removesuffix(":0"): tensor for tensor in tensors}
+        elements = map_structure(self.graph.as_graph_element, fetches)
+        return GraphFunction(name or "pruned", self._session, named, elements, len(named))
+
+
+def _fetch_of(model: StoredModel, key: str, info: Any) -> Any:
+    parts = [model.element(part) for part in components_of(key, info).values()]
+    if info.coo_sparse is not None:
+        return CompositeSpec(SparseTensor, ()).join(parts)
+    if info.composite_tensor is not None and info.composite_tensor.type_spec is not None:
+        spec = decode_type_spec(info.composite_tensor.type_spec)
+        if isinstance(spec, CompositeSpec):
+            return spec.join(parts)
+    return parts[0]

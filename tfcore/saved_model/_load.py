@@ -1,0 +1,40 @@
+"""The entry points."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from tfcore import _core
+from tfcore._model_file import StoredModel, Tags, reporting_damage
+from tfcore._protos import FilePath
+from tfcore.saved_model._graph_loader import GraphModel
+from tfcore.saved_model._object_loader import ObjectLoader
+
+
+def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
+    """Loads a SavedModel of TensorFlow 1 or 2.
+
+    The result has `signatures` and `variables`. One from TensorFlow 2 also has the saved object's
+    functions and other attributes, and one from TensorFlow 1 has `graph` and `prune`.
+
+    `tags` picks a MetaGraph, and is needed only if there are several. `options` is accepted and has
+    no effect.
+
+    Raises NotFoundError, listing every op that tfcore lacks, if those prevent initialisation or all
+    of the signatures. Otherwise only a call that needs one does.
+    """
+    model = StoredModel(export_dir, tags)
+    model.require_usable()
+    loaded: Any
+    with reporting_damage(model.directory):
+        loaded = GraphModel(model) if model.object_graph is None else ObjectLoader(model).load()
+    if hasattr(loaded, "__dict__"):
+        loaded.tensorflow_version = model.info.tensorflow_version
+        loaded.tensorflow_git_version = model.info.tensorflow_git_version
+    return loaded
+
+
+def contains_saved_model(export_dir: FilePath) -> bool:
+    """Whether the folder has a saved_model.pb or saved_model.pbtxt. Neither is read."""
+    return _core.contains_saved_model(os.fsencode(export_dir))
