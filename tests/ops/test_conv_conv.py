@@ -214,7 +214,7 @@ def test_an_empty_batch_gives_an_empty_output_and_a_zero_filter_gradient():
         ({"filter": np.ones((3, 3, 3, 2))}, "no positive multiple"),
         ({"filter": np.ones((3, 3, 2, 3))}, "2 groups"),
         ({"filter": np.ones((9, 3, 4, 2))}, "spans 9 positions"),
-        ({"filter": np.ones((0, 3, 4, 2))}, "must not be empty"),
+        ({"filter": np.ones((3, 3, 0, 2))}, "no input channels"),
         ({"strides": [1, 0, 1, 1]}, "strides must be positive"),
         ({"dilations": [1, 1, 1]}, "dilations must have 4 entries"),
         ({"explicit_paddings": [0] * 8}, "must be empty"),

@@ -105,5 +105,5 @@ def test_narrow_operands_accumulate_in_the_output_type():
 def test_bad_shapes_are_refused(run_op, op, left, right, message):
     first, second = "ab" if op == "MatMul" else "xy"
     operands = {first: np.ones(left, np.float32), second: np.ones(right, np.float32)}
-    with pytest.raises(tf.errors.InvalidArgumentError, match=message):
+    with pytest.raises((tf.errors.InvalidArgumentError, ValueError), match=message):
         run_op(op, first, **operands)

@@ -21,11 +21,7 @@ class ForwardKernel : public Kernel {
   }
 
   Shape OutputShape(const KernelContext& ctx) const {
-    const Shape& filter = FilterShape(ctx);
-    Shape output = rule_.OutputShape(ctx.input(0).shape(), filter);
-    TFC_REQUIRE(rule_.is_depthwise() || filter.num_elements() > 0, "the filter has shape ", filter,
-                ", and must not be empty");
-    return output;
+    return rule_.OutputShape(ctx.input(0).shape(), FilterShape(ctx));
   }
 
   // An output can have elements although these have none, thanks to padding.

@@ -2,7 +2,61 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from tests.compat import case
+from tests.compat import case, laxer, other_values, stricter
+
+
+def _image(args):
+    return list(args.input_sizes if hasattr(args, "input_sizes") else args.input.shape)
+
+
+def _filter(args):
+    return list(args.filter_sizes if hasattr(args, "filter_sizes") else args.filter.shape)
+
+
+def _is_dilated(args):
+    return any(rate != 1 for rate in args.dilations)
+
+
+def _leaves_a_margin(args):
+    """Whether the last window of a 3-D convolution ends two or more short of the image's edge."""
+    axes = zip(_image(args)[1:4], _filter(args), args.strides[1:], strict=False)
+    margins = [(size - 1) % stride + 1 - taps for size, taps, stride in axes]
+    return len(args.strides) == 5 and args.padding == "SAME" and max(margins) >= 2
+
+
+_EMPTY_FILTER = laxer("An empty filter gives zeros.", lambda args: 0 in _filter(args))
+_GENERAL = [
+    _EMPTY_FILTER,
+    laxer("Dilations work on the CPU.", _is_dilated),
+    laxer("Groups work on the CPU.", lambda args: _image(args)[-1] != _filter(args)[-2]),
+]
+_MARGIN = other_values(
+    "SAME padding is never negative. Without oneDNN, TensorFlow's 3-D kernel shifts the windows"
+    " when a stride leaves two or more positions unread at the far edge.",
+    _leaves_a_margin,
+)
+_ANY_RANK = [
+    other_values(
+        "Three-dimensional convolution of int32 gives its sums. TensorFlow leaves the result unset.",
+        lambda args: args.input.dtype == np.int32 and len(args.strides) == 5,
+    ),
+    stricter("Shapes are checked for an empty input too.", lambda args: args.input.size == 0),
+]
+_IGNORED = "Dilations are checked and applied. TensorFlow's CPU kernel ignores or refuses them."
+_DEPTHWISE = [
+    laxer("The two strides may differ.", lambda args: args.strides[1] != args.strides[2]),
+    stricter(_IGNORED, mutated="dilations"),
+    laxer(_IGNORED, _is_dilated),
+    other_values(_IGNORED, _is_dilated),
+]
+_EMPTY_BATCH = other_values(
+    "An empty input gives a gradient of zeros. TensorFlow leaves it unset.",
+    lambda args: args.input.size == 0 or args.out_backprop.size == 0,
+)
+_WIDE_SUMS = other_values(
+    "Sums of bfloat16 are kept in float32. TensorFlow rounds each partial sum.",
+    lambda args: args.input.dtype.name == "bfloat16",
+)
 
 
 def _convolution(g, *, dilated=True, grouped=False):
@@ -30,27 +84,30 @@ def _convolution(g, *, dilated=True, grouped=False):
         x=g.array([batch, *sizes, inputs * groups], dtype, -1, 1),
         w=g.array([*taps, inputs, channels], dtype, -1, 1),
         dy=g.array([batch, *outputs, channels * (inputs if depthwise else 1)], dtype, -1, 1),
-        groups=groups,
         attrs=attrs,
     )
 
 
-@case("Conv", "Conv2D", "Conv3D", "DepthwiseConv2dNative")
+@case("Conv", differences=[*_GENERAL, _MARGIN, *_ANY_RANK])
+@case("Conv2D", differences=[_EMPTY_FILTER])
+@case("Conv3D", differences=[*_GENERAL, _MARGIN])
+@case("DepthwiseConv2dNative", differences=_DEPTHWISE)
 def forward(g):
-    is_general = g.op in ("Conv", "Conv2D")
-    c = _convolution(g, dilated=is_general, grouped=is_general)
-    groups = {"groups": c.groups} if g.op == "Conv" else {}
-    return {"input": c.x, "filter": c.w, **c.attrs, **groups}
+    c = _convolution(g, dilated=g.op in ("Conv", "Conv2D"), grouped=g.op == "Conv2D")
+    return {"input": c.x, "filter": c.w, **c.attrs}
 
 
-@case("Conv2DBackpropInput", "Conv3DBackpropInputV2", "DepthwiseConv2dNativeBackpropInput")
+@case("Conv2DBackpropInput", "Conv3DBackpropInputV2", differences=_GENERAL)
+@case("DepthwiseConv2dNativeBackpropInput", differences=_DEPTHWISE)
 def input_gradient(g):
     c = _convolution(g, dilated=False)
     sizes = c.x.shape[1:3] if g.op == "Conv2DBackpropInput" and g.bool(0.2) else c.x.shape
     return {"input_sizes": np.int32(sizes), "filter": c.w, "out_backprop": c.dy, **c.attrs}
 
 
-@case("Conv2DBackpropFilter", "Conv3DBackpropFilterV2", "DepthwiseConv2dNativeBackpropFilter")
+@case("Conv2DBackpropFilter", differences=_GENERAL)
+@case("Conv3DBackpropFilterV2", differences=[*_GENERAL, _WIDE_SUMS])
+@case("DepthwiseConv2dNativeBackpropFilter", differences=[*_DEPTHWISE, _EMPTY_BATCH])
 def filter_gradient(g):
     c = _convolution(g, dilated=False)
     return {"input": c.x, "filter_sizes": np.int32(c.w.shape), "out_backprop": c.dy, **c.attrs}

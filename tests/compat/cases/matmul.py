@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.compat import case
+from tests.compat import case, stricter
 
 
 def _operands(g, dtypes, batches, transposes):
@@ -33,7 +33,14 @@ def batch_matmul(g):
     return {"x": x, "y": y, "adj_x": adjoints[0], "adj_y": adjoints[1], **extra}
 
 
-@case("Einsum")
+_EMPTY_LABEL = stricter(
+    "A label has one size throughout. TensorFlow lets a size of 0 disagree with later ones.",
+    lambda args: any(operand.size == 0 for operand in args.inputs),
+    mutated=("inputs", "equation"),
+)
+
+
+@case("Einsum", differences=[_EMPTY_LABEL])
 def einsum(g):
     dtype, sizes, batch = g.dtype("T"), {label: g.dim(3) for label in "abcd"}, g.shape(0, 2, high=3)
     has_ellipsis = g.bool(0.4)
