@@ -481,7 +481,13 @@ def repetitive(g, shape, dtype):
     return np.asarray(g.with_specials(g.array([4], dtype))[g.indices(shape, 4)], dtype)
 
 
-@exact("Where", differences=[also_takes("condition", "float16")])
+@exact(
+    "Where",
+    differences=[
+        also_takes("condition", "float16"),
+        laxer("A scalar works.", when=lambda a: a.condition.ndim == 0),
+    ],
+)
 def where(g):
     x = repetitive(g, g.shape(), g.dtype())
     return {"condition": np.where(g.array(x.shape, "bool"), x, np.zeros((), x.dtype))}
