@@ -26,8 +26,8 @@ void UpdateRow(ScatterMode mode, void* row, const void* updates, int64_t step, i
     CombineRow(static_cast<T*>(row), static_cast<const T*>(updates), step, count, combine);
   };
   if (mode == ScatterMode::kAdd) return apply([](C a, C b) { return a + b; });
+  if (mode == ScatterMode::kSub) return apply([](C a, C b) { return a - b; });
   if constexpr (!std::is_same_v<T, bool>) {
-    if (mode == ScatterMode::kSub) return apply([](C a, C b) { return a - b; });
     if (mode == ScatterMode::kMul) return apply([](C a, C b) { return a * b; });
     if (mode == ScatterMode::kDiv) {
       return apply([](C a, C b) -> C {

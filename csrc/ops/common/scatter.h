@@ -6,7 +6,7 @@
 namespace tfcore {
 
 // kAssign takes any dtype, and the others numbers: kMin and kMax real ones only. On bool, kAdd is
-// `or`. Integer division truncates, and throws on a zero divisor.
+// `or` and kSub is `xor`. Integer division truncates, and throws on a zero divisor.
 enum class ScatterMode : uint8_t { kAssign, kAdd, kSub, kMul, kDiv, kMin, kMax };
 
 // With `target` cut into rows of `row_size` elements, combines row rows[i] with row i of `updates`,

@@ -35,8 +35,8 @@ FeatureOutputs::FeatureOutputs(const NodeSpec& node, std::string prefix_of_names
   check_count(sparse_values, sparse_indices.size(), "sparse features");
   check_count(dense_values, std::ssize(dense_shapes), "dense_shapes");
   check_count(ragged_values, ragged_splits.size(), "ragged_split_types");
-  if (Names(node.op->outputs, prefix + "dense_lengths")) {
-    check_count(dense_values, dense_lengths.size(), "dense features");
+  if (const std::string count = "N" + prefix + "dense"; node.op->FindAttr(count)) {
+    check_count(dense_values, node.attrs.GetInt(count), "dense features");
   }
   for (const Shape& shape : dense_shapes) {
     TFC_REQUIRE(shape.Slice(prefix.empty() ? 1 : 0).is_fully_known(), "a dense feature's shape ",

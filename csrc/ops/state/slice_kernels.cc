@@ -54,7 +54,7 @@ void SliceAssign(KernelContext& ctx) {
 
 TFC_KERNELS(state, slice) {
   using enum ScatterMode;
-  constexpr TypeSet kSummableTypes = kNumberTypes | DType::kBool;
+
   TFC_KERNEL(ResourceGather, GatherRows);
   TFC_KERNEL(ResourceGatherNd, GatherSlices);
 
@@ -66,8 +66,8 @@ TFC_KERNELS(state, slice) {
   TFC_KERNEL(ResourceScatterMin, Rows<kMin>).Types("dtype", kRealTypes);
   TFC_KERNEL(ResourceScatterMax, Rows<kMax>).Types("dtype", kRealTypes);
   TFC_KERNEL(ResourceScatterNdUpdate, Slices<kAssign>);
-  TFC_KERNEL(ResourceScatterNdAdd, Slices<kAdd>).Types("T", kSummableTypes);
-  TFC_KERNEL(ResourceScatterNdSub, Slices<kSub>).Types("T", kNumberTypes);
+  TFC_KERNEL(ResourceScatterNdAdd, Slices<kAdd>).Types("T", kNumberTypes | DType::kBool);
+  TFC_KERNEL(ResourceScatterNdSub, Slices<kSub>).Types("T", kNumberTypes | DType::kBool);
   TFC_KERNEL(ResourceScatterNdMin, Slices<kMin>).Types("T", kRealTypes);
   TFC_KERNEL(ResourceScatterNdMax, Slices<kMax>).Types("T", kRealTypes);
   TFC_KERNEL(ResourceStridedSliceAssign, SliceAssign);
@@ -80,8 +80,8 @@ TFC_KERNELS(state, slice) {
   TFC_KERNEL(ScatterMin, Rows<kMin>).Types("T", kRealTypes);
   TFC_KERNEL(ScatterMax, Rows<kMax>).Types("T", kRealTypes);
   TFC_KERNEL(ScatterNdUpdate, Slices<kAssign>);
-  TFC_KERNEL(ScatterNdAdd, Slices<kAdd>).Types("T", kNumberTypes);
-  TFC_KERNEL(ScatterNdSub, Slices<kSub>).Types("T", kNumberTypes);
+  TFC_KERNEL(ScatterNdAdd, Slices<kAdd>).Types("T", kNumberTypes | DType::kBool);
+  TFC_KERNEL(ScatterNdSub, Slices<kSub>).Types("T", kNumberTypes | DType::kBool);
   TFC_KERNEL(ScatterNdMin, Slices<kMin>).Types("T", kRealTypes);
   TFC_KERNEL(ScatterNdMax, Slices<kMax>).Types("T", kRealTypes);
   TFC_KERNEL(StridedSliceAssign, SliceAssign);

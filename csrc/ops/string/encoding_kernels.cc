@@ -92,9 +92,13 @@ class ErrorPolicy {
     replacement_ = static_cast<int32_t>(replacement);
   }
 
+  bool IsBad(int32_t code) const {
+    return code == kMalformed || (code < 0x20 && replaces_controls_);
+  }
+
   // Replaces the code if it is bad. Returns false if it is to be left out.
   bool Admit(int32_t& code) const {
-    if (code != kMalformed && (code >= 0x20 || !replaces_controls_)) return true;
+    if (!IsBad(code)) return true;
     TFC_REQUIRE(code != kMalformed || !is_strict_,
                 "the input has an invalid character, and errors is 'strict'");
     code = replacement_;
@@ -127,12 +131,6 @@ void Decode(KernelContext& ctx) {
   if (ctx.num_outputs() > 2) ctx.set_output(2, Tensor::FromInts(DType::kInt64, offsets));
 }
 
-// False also for the code points that Unicode reserves as "noncharacters".
-bool IsCharacter(int32_t code) {
-  return code >= 0 && code <= kMaxCode && !IsSurrogate(code) && (code & 0xfffe) != 0xfffe &&
-         (code < 0xfdd0 || code > 0xfdef);
-}
-
 void Encode(KernelContext& ctx) {
   const Encoding encoding(ctx.attrs().GetString("output_encoding"));
   const ErrorPolicy policy(ctx.attrs());
@@ -142,7 +140,7 @@ void Encode(KernelContext& ctx) {
     std::string text;
     for (int64_t i = splits[row]; i < splits[row + 1]; ++i) {
       int32_t code = ctx.input(0).data<int32_t>()[i];
-      if (!IsCharacter(code)) code = kMalformed;
+      if (code < 0 || code > kMaxCode || IsSurrogate(code)) code = kMalformed;
       if (policy.Admit(code)) encoding.Append(text, code);
     }
     output.data<TString>()[row] = text;
@@ -157,6 +155,7 @@ void Transcode(KernelContext& ctx) {
     std::string result;
     while (!text.empty()) {
       int32_t code = from.Take(text);
+      if (policy.IsBad(code)) code = kMalformed;  // only here does 'strict' refuse controls
       if (policy.Admit(code)) to.Append(result, code);
     }
     return result;

@@ -160,6 +160,13 @@ void CrossAsHashes(KernelContext& ctx, int64_t num_buckets, std::optional<uint64
 }
 
 void SparseCross(KernelContext& ctx) {
+  if (ctx.attrs().GetType("internal_type") == DType::kString) {
+    for (const char* attr : {"sparse_types", "dense_types"}) {
+      for (DType dtype : ctx.attrs().GetTypes(attr)) {
+        TFC_REQUIRE(dtype == DType::kString, "internal_type is string, but a column is ", dtype);
+      }
+    }
+  }
   if (ctx.output_type(1) == DType::kString) return CrossAsText(ctx, "_X_");
   CrossAsHashes(ctx, ctx.attrs().GetInt("num_buckets"), ctx.attrs().GetInt("hash_key"),
                 [](const Column& column, int64_t i) -> uint64_t {

@@ -155,13 +155,6 @@ struct Ftrl {
     const T shrinkage = s.num_scalars() > 4 ? s.scalar(3) : 0;
     const T power = s.scalar(s.num_scalars() - 1);
     const bool linear_has_lr = s.operands.flag;
-    // Every range throws alike, before any of them writes.
-    TFC_REQUIRE(lr > 0 || (lr == 0 && linear_has_lr), "lr must be positive, but is ", lr);
-    TFC_REQUIRE(l1 >= 0 && l2 >= 0 && shrinkage >= 0,
-                "l1, l2 and l2_shrinkage must not be negative, but are ", l1, ", ", l2, " and ",
-                shrinkage);
-    TFC_REQUIRE(power <= 0, "lr_power must not be positive, but is ", power);
-
     const T scale = linear_has_lr ? lr : 1, divisor = linear_has_lr ? 1 : lr;
     const auto root = [&](T x) { return power == T(-0.5) ? std::sqrt(x) : std::pow(x, -power); };
     for (int64_t i = 0; i < s.count; ++i) {
