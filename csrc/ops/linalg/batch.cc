@@ -16,8 +16,10 @@ void RunBatch(KernelContext& ctx, FunctionRef<void(const BatchItem&)> real,
   std::vector<Tensor> outputs;
   bool has_work = false;
   for (int i = 0; i < ctx.num_outputs(); ++i) {
-    outputs.emplace_back(kIndexTypes.Has(ctx.output_type(i)) ? DType::kInt64 : wide, shapes[i]);
-    has_work |= outputs[i].size() > 0;
+    const DType dtype = kIndexTypes.Has(ctx.output_type(i)) ? DType::kInt64 : wide;
+    outputs.push_back(Tensor::Zeros(dtype, shapes[i]));
+    // A later output that is a scalar may be one that was not asked for.
+    has_work |= outputs[i].size() > 0 && (i == 0 || !shapes[i].is_scalar());
   }
 
   if (has_work) {

@@ -67,19 +67,20 @@ void QrShape(ShapeContext& context) {
   context.set_output(1, a.With({inner, a.cols}));
 }
 
+// Vectors that were not asked for are scalars, as from TensorFlow's kernels.
 void SvdShape(ShapeContext& context) {
   const Matrices a = Split(context.input(0));
   const bool vectors = context.attrs().GetBool("compute_uv");
   const bool full = context.attrs().GetBool("full_matrices");
   context.set_output(0, a.With({a.diagonal()}));
-  context.set_output(1, vectors ? a.With({a.rows, full ? a.rows : a.diagonal()}) : Shape{0});
-  context.set_output(2, vectors ? a.With({a.cols, full ? a.cols : a.diagonal()}) : Shape{0});
+  context.set_output(1, vectors ? a.With({a.rows, full ? a.rows : a.diagonal()}) : Shape());
+  context.set_output(2, vectors ? a.With({a.cols, full ? a.cols : a.diagonal()}) : Shape());
 }
 
 void EigShape(ShapeContext& context) {
   const Matrices a = SplitSquare(context.input(0));
   context.set_output(0, a.With({a.rows}));
-  context.set_output(1, context.attrs().GetBool("compute_v") ? a.With({a.rows, a.cols}) : Shape{0});
+  context.set_output(1, context.attrs().GetBool("compute_v") ? a.With({a.rows, a.cols}) : Shape());
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/thread_pool.h"
+#include "core/dispatch.h"
 #include "core/kernel.h"
 #include "ops/common/independent_loop.h"
 #include "ops/nn/window_rules.h"
@@ -52,6 +53,8 @@ void ExtractPatches(KernelContext& ctx) {
   });
 }
 
+constexpr TypeSet kDilationTypes = kFloatTypes | kIntegerTypes;
+
 template <typename T>
 void Dilate(KernelContext& ctx, const WindowGrid& grid) {
   const std::span<T> output = ctx.output(0).span<T>();
@@ -62,7 +65,8 @@ void Dilate(KernelContext& ctx, const WindowGrid& grid) {
     for (int64_t i = 0; i < length; ++i) {
       const T* in = ctx.input(0).data<T>() + offset + i * channels;
       const T* filter = ctx.input(1).data<T>() + (tap + i) * channels;
-      IndependentLoop(channels, [=](int64_t c) { out[c] = std::max(out[c], in[c] + filter[c]); });
+      IndependentLoop(channels,
+                      [=](int64_t c) { out[c] = std::max<T>(out[c], in[c] + filter[c]); });
     }
   });
 }
@@ -72,22 +76,15 @@ void Dilation(KernelContext& ctx) {
   const Tensor& output = ctx.Allocate(0, ctx.InferShapes()[0]);
   if (output.size() == 0) return;
   const WindowGrid grid = DilationRule(ctx.node(), ctx.input(1).shape()).Grid(ctx.input(0).shape());
-  if (output.dtype() == DType::kFloat32) return Dilate<float>(ctx, grid);
-  if (output.dtype() == DType::kFloat64) return Dilate<double>(ctx, grid);
-  if (output.dtype() == DType::kInt64) return Dilate<int64_t>(ctx, grid);
-  Dilate<uint64_t>(ctx, grid);
+  Dispatch<kDilationTypes>(output.dtype(), [&]<typename T>() { Dilate<T>(ctx, grid); });
 }
 
 }  // namespace
 
 TFC_KERNELS(nn, patch) {
-  constexpr TypeSet kWideIntegers = DType::kInt64 | DType::kUInt64;
   TFC_KERNEL(ExtractImagePatches, ExtractPatches).Types("T", kNumberTypes | DType::kBool);
   TFC_KERNEL(ExtractVolumePatches, ExtractPatches).Types("T", kRealTypes);
-  TFC_KERNEL(Dilation2D, Dilation)
-      .Types("T", kFloatTypes | kWideIntegers)
-      .ViaFloat32("T")
-      .Widen("T", kIntegerTypes - kWideIntegers, DType::kInt64);
+  TFC_KERNEL(Dilation2D, Dilation).Types("T", kDilationTypes).ViaFloat32("T");
 }
 
 }  // namespace tfcore

@@ -112,6 +112,7 @@ void InTopK(KernelContext& ctx) {
 void CtcGreedyDecoder(KernelContext& ctx) {
   double* costs = ctx.Allocate(3, ctx.InferShapes()[3]).data<double>();
   const Tensor& logits = ctx.input(0);
+  TFC_REQUIRE(logits.size() > 0, "inputs must not be empty, but has shape ", logits.shape());
   const int64_t max_time = logits.dim(0), batch = logits.dim(1), classes = logits.dim(2);
   const int64_t blank_index = ctx.attrs().GetInt("blank_index");
   TFC_REQUIRE(blank_index >= -classes && blank_index < classes, "blank_index = ", blank_index,
