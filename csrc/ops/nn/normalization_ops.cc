@@ -20,6 +20,8 @@ Shape MergeChannels(ShapeContext& context, Shape x, std::string_view format, int
 
 void BatchNormShape(ShapeContext& context) {
   const AttrMap& attrs = context.attrs();
+  WithRank(context.input(3), 1, "mean");
+  WithRank(context.input(4), 1, "variance");
   const bool reads_statistics =
       !attrs.GetBool("is_training") || attrs.GetFloat("exponential_avg_factor") != 1;
   const Shape vector = MergeChannels(context, context.input(0), attrs.GetString("data_format"), 1,

@@ -2,6 +2,7 @@ import numpy as np
 
 from tests.compat import case, laxer, other_values, scenario, stricter
 
+EMPTY = "An empty input gives an empty result."
 WINDOW_CHECKS = stricter(
     "Every entry of a window's size, strides and rates is checked, also those that TensorFlow's"
     " kernel never reads.",
@@ -79,7 +80,11 @@ def avg_pool_grad(g):
     return {"orig_input_shape": np.array(shape, np.int32), "grad": grad, **attrs}
 
 
-@case("MaxPoolWithArgmax", tolerance=0, differences=[WINDOW_CHECKS])
+@case(
+    "MaxPoolWithArgmax",
+    tolerance=0,
+    differences=[WINDOW_CHECKS, laxer(EMPTY, when=lambda a: a.input.size == 0)],
+)
 def max_pool_with_argmax(g):
     shape, attrs = pool_window(g)
     return {
@@ -100,8 +105,10 @@ def max_pool_with_argmax(g):
     differences=[
         WINDOW_CHECKS,
         GRADIENT_SHAPES,
+        laxer(EMPTY, when=lambda a: a.orig_output.size == 0),
         other_values(
-            "The maxima are found again in `orig_input`; the values of `orig_output` are not read.",
+            "The maxima are found again in `orig_input`; the values of `orig_output` are not read."
+            " Of equal maxima only the first gets the gradient; in 3-D, TensorFlow gives it to each.",
             mutated=("orig_input", "orig_output", "ksize", "strides"),
         ),
     ],
@@ -111,6 +118,12 @@ def max_pool_grad(g):
     shape, attrs = pool_window(g)
     pooled = pooled_shape(shape, attrs)
     x = g.array(shape, dtype)
+    if "3D" in g.op:
+        # Consecutive bfloat16 numbers in a random order, so that no window has a tie.
+        x = (
+            g.rng.random(shape).reshape(shape[0], np.prod(shape[1:4]), shape[4]).argsort(1) + 0x3F80
+        ) << 16
+        x = x.astype(np.uint32).view(np.float32).reshape(shape).astype(dtype)
     return {
         "orig_input": x,
         "orig_output": max_pool_of(x, pooled, attrs),
@@ -246,10 +259,14 @@ def fused_batch_norm_grad(g):
 def global_normalization(tf, g):
     t = g.array(g.shape(4, 4, empty=False), g.dtype("T"))
     vectors = {name: g.array(t.shape[3:], t.dtype, 0.5) for name in ("m", "v", "beta", "gamma")}
-    attrs = {"variance_epsilon": 0.01, "scale_after_normalization": g.bool()}
     with tf.Graph().as_default() as graph:
-        tf.raw_ops.BatchNormWithGlobalNormalization(t=t, **vectors, **attrs, name="result")
+        for name, value in (vectors | {"t": t}).items():
+            tf.constant(value, name=name)
     graph_def = graph.as_graph_def()
+    node = graph_def.node.add(name="result", op=g.op, input=["t", *vectors])
+    node.attr["T"].type = tf.as_dtype(t.dtype).as_datatype_enum
+    node.attr["variance_epsilon"].f = 0.01
+    node.attr["scale_after_normalization"].b = g.bool()
     graph_def.versions.producer = 8  # TensorFlow runs the op only in graphs this old
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         tf.import_graph_def(graph_def, name="")

@@ -3,7 +3,7 @@ import wave
 
 import numpy as np
 
-from tests.compat import case, other_values
+from tests.compat import case, other_values, stricter
 
 PRECISIONS = (("float32", "complex64"), ("float64", "complex128"))
 
@@ -62,7 +62,15 @@ def decode_wav(g):
     }
 
 
-@case("EncodeWav")
+@case(
+    "EncodeWav",
+    differences=[
+        stricter(
+            "The bytes a second must fit the header's 32 bits.",
+            when=lambda a: a.sample_rate >= 2**29,
+        )
+    ],
+)
 def encode_wav(g):
     audio = g.array([g.dim(20), g.int(1, 3)], low=-1.2, high=1.2)
     return {"audio": audio, "sample_rate": g.array([], "int32", 1, 48000)}
