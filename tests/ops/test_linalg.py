@@ -111,6 +111,13 @@ def test_svd(draw, shape, full):
         draw.check(adjoint(vectors) @ vectors, np.eye(size if full else rank))
 
 
+def test_small_singular_values_stay_accurate():
+    draw = Matrices(np.float64)
+    values = np.logspace(0, -13, 40)
+    a = np.linalg.qr(draw(40, 40))[0] * values @ np.linalg.qr(draw(40, 40))[0]
+    assert_allclose(raw_ops.Svd(input=a)[0].numpy(), values, rtol=0, atol=2e-14)
+
+
 @pytest.mark.parametrize("n", [0, 1, 2, 12])
 def test_self_adjoint_eig(draw, n):
     x = draw(2, n, n)

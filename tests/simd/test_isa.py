@@ -21,6 +21,7 @@ VECTORISED = {
     "products": ["matmul_matmul", "conv_conv", "common_fused_epilogue"],
     "elementwise": ["math_accuracy", "math_arithmetic", "math_broadcast", "activation"],
     "reductions": ["reduce_axes", "reduce_segments"],
+    "pooling": ["nn_window"],
 }
 
 

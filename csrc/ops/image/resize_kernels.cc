@@ -61,6 +61,16 @@ struct Neighbors {
   IndependentLoop(count, [=](int64_t i) { out[i] = a[i] + (b[i] - a[i]) * fraction; });
 }
 
+template <int kChannels>
+void ResizeRow(const float* in, const AlignedArray<Neighbors>& columns, int64_t channels,
+               float* out) {
+  if (kChannels > 0) channels = kChannels;
+  for (const auto [left, right, fraction] : std::span(columns.data(), columns.size())) {
+    Blend(in + left * channels, in + right * channels, fraction, out, channels);
+    out += channels;
+  }
+}
+
 void ResizeBilinear(KernelContext& ctx) {
   Tensor& output = AllocateResampled(ctx);
   const Tensor& images = ctx.input(0);
@@ -80,11 +90,8 @@ void ResizeBilinear(KernelContext& ctx) {
     const auto resized = [&](int64_t row, int64_t slot) {
       float* out = cache.data() + slot * row_size;
       if (std::exchange(cached[slot], row) == row) return out;
-      const float* in = source[row];
-      for (int64_t x = 0; x < horizontal.size; ++x) {
-        const auto [left, right, fraction] = columns[x];
-        Blend(in + left * channels, in + right * channels, fraction, out + x * channels, channels);
-      }
+      // A fixed count unrolls the loop over the three channels of a photograph.
+      (channels == 3 ? ResizeRow<3> : ResizeRow<0>)(source[row], columns, channels, out);
       return out;
     };
     for (int64_t row = begin; row < end; ++row) {

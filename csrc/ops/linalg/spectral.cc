@@ -11,7 +11,7 @@ namespace tfcore {
 namespace {
 
 template <typename T>
-void DecomposeSquare(const Matrix<T>& a, bool vectors, SvdFactors<T>& svd) {
+void RunJacobi(const Matrix<T>& a, bool vectors, SvdFactors<T>& svd) {
   const int64_t n = a.rows();
   svd.values.assign(n, NAN);
   if (vectors) {
@@ -24,6 +24,23 @@ void DecomposeSquare(const Matrix<T>& a, bool vectors, SvdFactors<T>& svd) {
   } else if (n > 0) {
     eigen::SquareSvd(n, a[0], svd.values.data(), vectors ? svd.u[0] : nullptr, svd.v[0]);
   }
+}
+
+// Each of Jacobi's sweeps costs as much as a whole QR factorisation. The eigenvectors w of a^H a
+// are nearly the right singular vectors, so with a w = q r, little is left to do on r. Their errors
+// only cost sweeps: w and q are unitary however badly a is conditioned.
+template <typename T>
+void DecomposeSquare(const Matrix<T>& a, bool vectors, SvdFactors<T>& svd) {
+  constexpr int64_t kLarge = 16;
+  if (a.rows() < kLarge) return RunJacobi(a, vectors, svd);
+  Matrix<T> gram = a.Adjoint().Times(a);
+  if (!gram.IsFinite()) return RunJacobi(a, vectors, svd);
+  const Matrix<T> w = HermitianEigFactors<T>(std::move(gram), true).vectors;
+  const QrFactors<T> qr(a.Times(w), true);
+  RunJacobi(qr.R(a.rows()), vectors, svd);
+  if (!vectors) return;
+  svd.u = qr.Q(a.rows()).Times(svd.u);
+  svd.v = w.Times(svd.v.GatherRows(qr.positions()));
 }
 
 }  // namespace

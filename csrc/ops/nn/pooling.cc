@@ -28,8 +28,9 @@ void FindMaxima(const Pooling& pooling, const Tensor& input, Tensor& indices) {
           for (int64_t c = 0; c < channels; ++c) {
             const int64_t index = is_first ? offset + c : best[c];
             const T leader = values[index];
-            // Only a NaN differs from itself.
-            best[c] = !(values[offset + c] <= leader) & (leader == leader) ? offset + c : index;
+            // Only a NaN differs from itself. A branch here would be a guess, so there is none.
+            const int64_t wins = !(values[offset + c] <= leader) & (leader == leader);
+            best[c] = index + ((offset + c - index) & -wins);
           }
           is_first = false;
         });

@@ -153,7 +153,15 @@ def with_overlaps(g):
     }
 
 
-@case("CombinedNonMaxSuppression")
+@case(
+    "CombinedNonMaxSuppression",
+    differences=[
+        other_values(
+            "Scores may be below -1. TensorFlow then ranks its empty slots ahead of them.",
+            when=lambda a: a.score_threshold < -1 and (a.scores < -1).any(),
+        )
+    ],
+)
 def combined(g):
     batch, count, classes = g.dim(3), g.dim(20), g.int(1, 4)
     return {
@@ -162,7 +170,7 @@ def combined(g):
         "max_output_size_per_class": g.array([], "int32", 1, 6),
         "max_total_size": g.array([], "int32", 1, 15),
         "iou_threshold": g.array([], low=0, high=1),
-        "score_threshold": g.array([], high=1),
+        "score_threshold": g.array([], low=-1.2, high=1),
         "pad_per_class": g.bool(),
         "clip_boxes": g.bool(),
     }

@@ -108,7 +108,7 @@ def max_pool_with_argmax(g):
         laxer(EMPTY, when=lambda a: a.orig_output.size == 0),
         other_values(
             "The maxima are found again in `orig_input`; the values of `orig_output` are not read."
-            " Of equal maxima only the first gets the gradient; in 3-D, TensorFlow gives it to each.",
+            " The first of equal maxima gets the gradient; in 3-D, TensorFlow gives it to each.",
             mutated=("orig_input", "orig_output", "ksize", "strides"),
         ),
     ],
