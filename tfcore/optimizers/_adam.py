@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcore._apply import apply_op
-from tfcore._convert import to_tensor
+from tfcore._array_functions import cast
+from tfcore._math_functions import maximum, sqrt
 from tfcore._tensor import Tensor
 from tfcore._variable import Variable
 from tfcore.optimizers._base import Optimizer
@@ -50,20 +50,18 @@ class Adam(Optimizer):
 
     def update_step(self, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
         index = self._get_variable_index(variable)
-        state = [variable, self._momentums[index], self._velocities[index]]
+        mean, mean_square = self._momentums[index], self._velocities[index]
+        # Not ResourceApplyAdam: that rounds the betas to the variable's dtype before it takes them
+        # from 1, which in float32 makes each step differ from Keras's in the sixth digit.
+        mean.assign_add((gradient - mean) * (1 - self.beta_1))
+        mean_square.assign_add((gradient * gradient - mean_square) * (1 - self.beta_2))
         if self.amsgrad:
-            state.append(self._velocity_hats[index])
-        betas = [to_tensor(beta, variable.dtype) for beta in (self.beta_1, self.beta_2)]
-        step = int(self.iterations) + 1
-        apply_op(
-            "ResourceApplyAdamWithAmsgrad" if self.amsgrad else "ResourceApplyAdam",
-            *(item.handle for item in state),
-            *(float(beta.numpy()) ** step for beta in betas),
-            learning_rate,
-            *betas,
-            self.epsilon,
-            gradient,
-        )
+            peak = self._velocity_hats[index]
+            mean_square = peak.assign(maximum(peak, mean_square))
+
+        step = cast(self.iterations + 1, variable.dtype)
+        rate = learning_rate * sqrt(1 - self.beta_2**step) / (1 - self.beta_1**step)
+        variable.assign_sub(mean * rate / (sqrt(mean_square) + self.epsilon))
 
     def get_config(self) -> dict[str, Any]:
         own = {key: getattr(self, key) for key in ("beta_1", "beta_2", "epsilon", "amsgrad")}

@@ -1,0 +1,1 @@
+"""Finding where a model's values part between tfcore and TensorFlow."""

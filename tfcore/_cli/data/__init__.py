@@ -1,0 +1,1 @@
+"""Reading a model's inputs from files, and writing its outputs."""
