@@ -40,6 +40,8 @@ except tf.errors.NotFoundError as error:
 """
 _USE_PLUGIN = """
 import tfcore as tf
+assert tf.raw_ops.SoftShrink(x=[-2.0, 0.25, 3.0]).numpy().tolist() == [-1.5, 0.0, 2.5]
+print("checked  the cross-built plugin loads and computes")
 """
 
 Row = Callable[[Path], None]

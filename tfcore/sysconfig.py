@@ -6,12 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tfcore import _core
+from tfcore._native import NATIVE_DIR
 
 __all__ = ["get_build_info", "get_compile_flags", "get_include", "get_lib", "get_link_flags"]
 
-# Not this file's folder, which lacks the built files when Python runs from a checkout.
-_INSTALLED = Path(_core.__file__).absolute().parent
+_INSTALLED = Path(NATIVE_DIR)
 
 
 def get_build_info() -> dict[str, Any]:
