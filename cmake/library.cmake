@@ -15,6 +15,6 @@ include(cmake/ops.cmake)
 include(cmake/eigen.cmake)
 
 install(TARGETS tfcore LIBRARY DESTINATION tfcore/lib)
-install(DIRECTORY csrc/include DESTINATION tfcore OPTIONAL)
+install(DIRECTORY csrc/include DESTINATION tfcore)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/csrc/include ${TFCORE_PACKAGE_DIR}/include SYMBOLIC
      RESULT ignored)
