@@ -5,5 +5,5 @@ from tests.compat.declare import stricter
 GUESSED_SHAPE = "Where an input's value is unknown, TensorFlow guesses it; tfcore does not."
 WHEN_EMPTY = "Empty tensors work."
 NEGATIVE_SIZE = stricter(
-    "A shape with a negative size is refused.", when=lambda a: "must not be negative" in a.error
+    "Negative sizes and offsets are refused.", when=lambda a: "must not be negative" in a.error
 )

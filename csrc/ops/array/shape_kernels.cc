@@ -50,11 +50,7 @@ void EnsureShape(KernelContext& ctx) {
 }
 
 void Bitcast(KernelContext& ctx) {
-  const Tensor& input = ctx.input(0);
-  const DType dtype = ctx.output_type(0);
-  // A slice of narrow elements may start where a wide one must not.
-  const bool aligned = reinterpret_cast<uintptr_t>(input.data()) % SizeOf(dtype) == 0;
-  ctx.set_output(0, (aligned ? input : input.Clone()).Bitcast(dtype, ctx.InferShapes()[0]));
+  ctx.set_output(0, ctx.input(0).Bitcast(ctx.output_type(0), ctx.InferShapes()[0]));
 }
 
 void BroadcastArgs(KernelContext& ctx) {

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tests.compat import case, other_values, stricter
+from tests.compat import case, laxer, other_values, stricter
 from tests.compat.reasons import NEGATIVE_SIZE
 
 OUT_OF_BOUNDS = stricter(
@@ -66,7 +66,16 @@ def sparse_reorder(g):
     return sparse(g, g.shape(1, 3, high=3), g.dtype(), "input_", ordered=False)
 
 
-@case("SparseConcat", tolerance=0)
+@case(
+    "SparseConcat",
+    tolerance=0,
+    differences=[
+        laxer(
+            "Indices are not compared with the dense shapes.",
+            when=lambda a: "zero volume" in a.error,
+        )
+    ],
+)
 def sparse_concat(g):
     dtype, shape = g.dtype(), g.shape(1, 3, high=3)
     axis = g.axis(len(shape))
@@ -82,10 +91,11 @@ def sparse_concat(g):
     "SparseSlice",
     tolerance=0,
     differences=[
+        NEGATIVE_SIZE,
         other_values(
             "The largest int64 as a size means all the rest. In TensorFlow it overflows.",
             when=lambda a: 2**63 - 1 in a.size,
-        )
+        ),
     ],
 )
 def sparse_slice(g):
@@ -135,7 +145,8 @@ def sparse_dense_matmul(g):
     return {**a, "b": b, "adjoint_a": adjoint_a, "adjoint_b": adjoint_b}
 
 
-@case("SparseReduceSum", "SparseReduceMax", "SparseReduceSumSparse", "SparseReduceMaxSparse")
+@case("SparseReduceSum", "SparseReduceMax", differences=[OUT_OF_BOUNDS])
+@case("SparseReduceSumSparse", "SparseReduceMaxSparse")
 def sparse_reduce(g):
     dtype, shape = g.dtype(), g.shape(1, 3, high=3)
     axes = g.array(g.shape(0, 1, high=2), "int32", -len(shape), len(shape) - 1)
@@ -196,7 +207,17 @@ def ragged_to_sparse(g):
     return {"rt_nested_splits": levels, "rt_dense_values": values}
 
 
-@case("RaggedTensorToTensor", tolerance=0, differences=[BAD_PARTITION])
+@case(
+    "RaggedTensorToTensor",
+    tolerance=0,
+    differences=[
+        BAD_PARTITION,
+        stricter(
+            "The default must broadcast to the shape of one value.",
+            when=lambda a: "cannot broadcast" in a.error,
+        ),
+    ],
+)
 def ragged_to_tensor(g):
     dtype, index_type = g.dtype(storage=True), g.dtype("Tindex")
     levels, values = ragged(g, dtype, index_type)
