@@ -92,7 +92,7 @@ def run_small_cases(environment: Environment) -> None:
 
 def require_isa(environment: Environment, isa: str, scratch: Path) -> None:
     info = run([environment.python, "-m", "tfcore", "info", "--json"], "no info", cwd=scratch)
-    require(isa in json.loads(info).values(), f"the instruction set is not {isa}: {info}")
+    require(json.loads(info)["instruction_set"] == isa, f"the instruction set is not {isa}: {info}")
 
 
 def require_missing_op(environment: Environment, words: str) -> None:

@@ -75,7 +75,7 @@ def write_c_library(wheel: Path, archive: Path) -> Path:
             for name in source.namelist()
             if name.startswith(("tfcore/lib/", "tfcore/include/")) and not name.endswith("/")
         }
-    files |= {name: (ROOT / name).read_bytes() for name in ("LICENSE", "NOTICE")}
+    files |= {name: (ROOT / name).read_bytes() for name in pyproject()["project"]["license-files"]}
     with (
         gzip.GzipFile(archive, "wb", mtime=0) as compressed,
         tarfile.open(fileobj=compressed, mode="w") as tar,

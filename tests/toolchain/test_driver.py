@@ -128,7 +128,12 @@ def test_the_c_library_holds_no_python(tmp_path):
         for name in ["__init__.py", "_core.so", "lib/libtfcore.so", "include/c/api.h"]:
             wheel.writestr(f"tfcore/{name}", name)
     with tarfile.open(write_c_library(tmp_path / "a.whl", tmp_path / "c.tar.gz")) as archive:
-        assert archive.getnames() == ["c/LICENSE", "c/include/c/api.h", "c/lib/libtfcore.so"]
+        assert archive.getnames() == [
+            "c/LICENSE",
+            "c/NOTICE",
+            "c/include/c/api.h",
+            "c/lib/libtfcore.so",
+        ]
 
 
 def test_a_failed_build_shows_its_first_error():
