@@ -69,9 +69,10 @@ def ops_page() -> str:
         _BEGIN,
         f"tfcore has {sum(map(len, families.values()))} ops, each with TensorFlow's schema."
         " `tfcore check MODEL` lists any that a model",
-        "needs beyond them, and [differences.md](differences.md) tells where they behave otherwise.",
+        "needs beyond them, and [differences.md](differences.md) tells where they behave",
+        "otherwise.",
         "",
-        "The tables give the dtypes that each type attribute may have. These names stand for groups:",
+        "The tables give the dtypes of each type attribute. These names stand for groups:",
         "",
         *(f"- *{group}*: {', '.join(members)}" for group, members in _GROUPS.items()),
     ]
