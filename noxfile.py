@@ -67,3 +67,5 @@ def compat(session: nox.Session) -> None:
     """Compare every op's schema, values, shapes and refusals with TensorFlow's."""
     install(session, "test", "tensorflow")
     session.run("python", "-m", "tests.compat", *session.posargs)
+    if not session.posargs:
+        session.run("pytest", "tests/formats/test_beside_tensorflow.py")

@@ -21,6 +21,14 @@ Tags = str | Iterable[str] | None
 
 # Entries of the signature map that are no signatures.
 _OP_ENTRIES = ("__saved_model_init_op", "__saved_model_train_op")
+_SIGNS_OF_DAMAGE = (
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    errors.DataLossError,
+    errors.InvalidArgumentError,
+)
 
 
 class Signature(NamedTuple):
@@ -62,8 +70,8 @@ def reporting_damage(path: str) -> Iterator[None]:
     """Blames the file for what goes wrong when its parts contradict each other."""
     try:
         yield
-    except (LookupError, ValueError, errors.DataLossError, errors.InvalidArgumentError) as error:
-        if path in str(error):
+    except _SIGNS_OF_DAMAGE as error:
+        if isinstance(error, errors.OpError) and path in error.message:
             raise
         cause = error.args[0] if isinstance(error, KeyError) else error
         raise errors.DataLossError(None, None, f"{path} is damaged: {cause}") from error

@@ -3,7 +3,7 @@
 #include "core/codec.h"
 #include "formats/checkpoint_layout.h"
 #include "formats/crc32c.h"
-#include "formats/table.h"
+#include "formats/sorted_table.h"
 
 namespace tfcore {
 namespace {
@@ -78,7 +78,7 @@ BundleIndex BundleIndex::Read(const std::string& prefix) {
   BundleIndex index;
   try {
     bool has_header = false;
-    Table(IndexPath(prefix)).ForEach([&](std::string_view key, std::string_view value) {
+    SortedTable(IndexPath(prefix)).ForEach([&](std::string_view key, std::string_view value) {
       TFC_REQUIRE(key.empty() != has_header, "it does not start with one header");
       has_header = true;
       key.empty() ? DecodeHeader(value, index) : DecodeEntry(key, value, index);
@@ -111,7 +111,7 @@ void BundleIndex::Write(fs::AtomicFile& file) const {
     }
     rows[name] = writer.Take();
   }
-  TableWriter table(file);
+  SortedTableWriter table(file);
   for (const auto& [key, value] : rows) table.Add(key, value);
   table.Finish();
 }

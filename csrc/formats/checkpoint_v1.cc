@@ -3,7 +3,7 @@
 #include "core/codec.h"
 #include "core/codec_parts.h"
 #include "formats/checkpoint_layout.h"
-#include "formats/table.h"
+#include "formats/sorted_table.h"
 
 namespace tfcore {
 namespace {
@@ -41,7 +41,7 @@ class V1Reader final : public CheckpointReader {
   }
 
  private:
-  void ReadListing(const Table& table) {
+  void ReadListing(const SortedTable& table) {
     const std::optional<std::string> row = table.Find("");
     TFC_REQUIRE(row.has_value(), "it has no list of tensors");
     for (const Field& field : Fields(FindBytes(*row, kListing))) {
@@ -78,7 +78,7 @@ class V1Reader final : public CheckpointReader {
   }
 
   std::vector<std::string> files_;
-  std::vector<Table> tables_;
+  std::vector<SortedTable> tables_;
   std::map<std::string, size_t> file_of_slice_;
 };
 
@@ -116,7 +116,7 @@ void WriteV1Checkpoint(const std::string& path, const std::vector<TensorToSave>&
     tensor_of_key[entry.slices[0].Key(tensors[i].name)] = i;
   }
   fs::AtomicFile file(path);
-  TableWriter table(file);
+  SortedTableWriter table(file);
   table.Add("", EncodeListing(entries));
   for (const auto& [key, i] : tensor_of_key) {
     Writer data;

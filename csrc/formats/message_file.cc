@@ -13,17 +13,21 @@ using proto::FieldType;
 // Protobuf's own limit.
 constexpr uint64_t kMaxBinarySize = INT32_MAX;
 
-void Validate(const proto::TypeSchema& message, std::string_view bytes, int depth) {
+// Returns whether the message has any field that the schema knows.
+bool Validate(const proto::TypeSchema& message, std::string_view bytes, int depth) {
   proto::CheckDepth(depth);
+  bool is_recognised = false;
   for (const proto::Field& field : proto::Fields(bytes)) {
     const proto::Member* member = message.Find(field.number);
     if (!member) continue;
+    is_recognised = true;
     if (member->type != FieldType::kMessage) {
       field.as_packed(WireTypeOf(member->type));
     } else if (member->target->name != "FunctionDef") {
       Validate(*member->target, field.as_bytes(), depth + 1);
     }
   }
+  return is_recognised;
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ std::string ReadMessageFile(const std::string& path, std::string_view message_na
   std::string contents = fs::ReadFile(path);
   try {
     if (is_text) return proto::TextToWire(message, contents);
-    Validate(message, contents, 0);
+    TFC_REQUIRE(Validate(message, contents, 0), "it has none of the fields");
   } catch (const Error& error) {
     FailUnreadable(path, StrCat("it is not a whole ", message_name, " (", error.message(), ")"));
   }

@@ -46,8 +46,13 @@ constexpr Magic kMagics[] = {
 
 // Formats that have no mark of their own, or that are zip files underneath.
 constexpr std::pair<std::string_view, const char*> kExtensions[] = {
-    {".keras", kKerasAdvice}, {".h5", kHdf5Advice},     {".onnx", kOnnxAdvice},
-    {".pt", kPyTorchAdvice},  {".pth", kPyTorchAdvice}, {".safetensors", kPyTorchAdvice},
+    {".keras", kKerasAdvice},
+    {".h5", kHdf5Advice},
+    {".onnx", kOnnxAdvice},
+    {".pt", kPyTorchAdvice},
+    {".pth", kPyTorchAdvice},
+    {".safetensors", kPyTorchAdvice},
+    {".npz", ""},
 };
 
 // How many of a folder's entries are looked into.

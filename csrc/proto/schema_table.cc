@@ -4,7 +4,7 @@
 //   name=1:T[K]   a map from K     name=1:T|group    a member of a oneof
 //
 // Type names resolve as in protobuf, from the innermost scope outwards. KerasMetadata is our name
-// for the part of keras_metadata.pb that we read. A compat test compares the rest with TensorFlow.
+// for the part of keras_metadata.pb that we read. A test compares the rest with TensorFlow.
 #include "proto/schema.h"
 
 namespace tfcore::proto {

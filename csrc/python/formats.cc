@@ -89,8 +89,7 @@ Tensor MakeVariable(std::string name, const Shape& shape, Tensor value) {
 Tensor VariableOfSession(Session& session, std::string_view node_name) {
   const Lock lock(session.graph()->mutex());
   const Node& node = *session.graph()->GetOutput(node_name).node;
-  TFC_REQUIRE(node.Is("VarHandleOp") || node.Is("VariableV2") || node.Is("Variable"), "node '",
-              node.name, "' is not a variable");
+  TFC_REQUIRE(IsVariableNode(node), "node '", node.name, "' is not a variable");
   KernelSetup setup(node);
   Tensor handle;
   KernelContext context(node, nullptr, &handle, *session.resources());
@@ -109,6 +108,11 @@ std::vector<BoundMetaGraph> ReadSavedModel(const std::string& directory) {
   std::vector<BoundMetaGraph> graphs;
   for (const MetaGraph& meta : model->meta_graphs()) graphs.push_back({model, &meta});
   return graphs;
+}
+
+Ref<Session> LoadSession(const std::string& directory, const Names& tags) {
+  const auto model = MakeRef<SavedModel>(directory);
+  return LoadSavedModel(*model, model->Find(tags), MakeRef<Graph>());
 }
 
 void BindSavedModels(py::module_& module) {
@@ -142,6 +146,7 @@ void BindSavedModels(py::module_& module) {
           },
           ReleaseGil());
   module.def("read_saved_model", ReadSavedModel, ReleaseGil());
+  module.def("load_session", LoadSession, ReleaseGil());
   module.def("contains_saved_model", ContainsSavedModel, ReleaseGil());
   module.def("read_library", ReadLibrary, ReleaseGil());
   module.def("make_variable", MakeVariable);

@@ -22,6 +22,14 @@ Node* FindOp(const Graph& graph, std::string_view prefix, std::string_view name)
   return graph.FindNode(Prefixed(prefix, name.substr(0, name.rfind(':'))));
 }
 
+bool HasVariables(const Graph& graph, std::string_view prefix) {
+  const std::string scope = Prefixed(prefix, "");
+  for (const Node* node : graph.nodes()) {
+    if (IsVariableNode(*node) && node->name.starts_with(scope)) return true;
+  }
+  return false;
+}
+
 std::vector<Step> PlanInitialization(Graph& graph, const SavedModel& model, const MetaGraph& meta,
                                      std::string_view prefix) {
   Step with_assets;
@@ -50,12 +58,20 @@ std::vector<Step> PlanInitialization(Graph& graph, const SavedModel& model, cons
   };
   if (!meta.restore_op.empty() && model.has_variables()) {
     feed(add_step(meta.restore_op), meta.restore_prefix_tensor, model.variables_prefix());
+  } else if (!meta.restore_op.empty() && HasVariables(graph, prefix)) {
+    // A frozen graph may keep its saver, and rightly has no checkpoint. This one has lost it.
+    Fail(Code::kNotFound, "the model has variables, but ", model.variables_prefix(),
+         ".index is missing");
   }
   if (!meta.init_op.empty()) add_step(meta.init_op);
   return steps;
 }
 
 }  // namespace
+
+bool IsVariableNode(const Node& node) {
+  return node.Is("VarHandleOp") || node.Is("VariableV2") || node.Is("Variable");
+}
 
 Ref<Session> LoadSavedModel(const SavedModel& model, const MetaGraph& meta, Ref<Graph> graph) {
   {

@@ -20,4 +20,7 @@ void InitializeSession(Session& session, const SavedModel& model, const MetaGrap
 void AddInitialization(Requirements& requirements, Graph& graph, const SavedModel& model,
                        const MetaGraph& meta, std::string_view prefix = "");
 
+// Whether the node makes a resource variable or a V1 reference variable.
+bool IsVariableNode(const Node& node);
+
 }  // namespace tfcore

@@ -78,7 +78,19 @@ class ConcreteFunction(ABC):
             raise TensorMismatchError(None, None, f"In a call of {self._name}, {error}.") from None
 
     def _run(self, tensors: list[EagerTensor]) -> Any:
-        return fill_structure(self.structured_outputs, iter(self._callable.run(tensors)))
+        results = self._callable.run(tensors)
+        if self._output_keys:
+            return dict(zip(self._output_keys, results, strict=False))
+        return fill_structure(self.structured_outputs, iter(results))
+
+    @cached_property
+    def _output_keys(self) -> list[str]:
+        """A shortcut for the usual result, a dict of tensors. Empty for any other."""
+        outputs = self.structured_outputs
+        is_flat = isinstance(outputs, dict) and all(
+            isinstance(spec, TensorSpec) for spec in outputs.values()
+        )
+        return sorted(outputs) if is_flat else []
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
         specs = self._specs

@@ -5,11 +5,12 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tfcore import _core, _protos
+from tfcore import _core, _protos, errors
 from tfcore._model_file import reporting_damage
 from tfcore._spec import TensorSpec
 from tfcore._structure import decode_structure, tensor_specs_of
@@ -59,12 +60,20 @@ class Trace(ConcreteFunction):
             return (tuple(args), kwargs), decode_structure(saved.output_signature), captured
 
     @property
+    def name(self) -> bytes:
+        return self._function_name.encode()
+
+    @property
     def structured_input_signature(self) -> Any:
         return self._description[0]
 
     @property
     def structured_outputs(self) -> Any:
         return self._description[1]
+
+    @property
+    def inputs(self) -> list[Any]:
+        return super().inputs if self._takes_keywords else list(self._input_specs())
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -76,15 +85,28 @@ class Trace(ConcreteFunction):
         return tuple(variable for variable in self.variables if variable.trainable)
 
     def _input_specs(self) -> Sequence[TensorSpec | None]:
-        return tensor_specs_of(self.structured_input_signature)
+        specs = tensor_specs_of(self.structured_input_signature)
+        if specs or not self._keywords:
+            return specs
+        # A function that was cut from a TensorFlow 1 graph may be saved with only its keywords.
+        with reporting_damage(self._scope.directory):
+            return [
+                TensorSpec(None, arg[1]) for arg in self._declaration()[0][: len(self._keywords)]
+            ]
+
+    def _declaration(self) -> Any:
+        """The function's inputs and outputs, as the library has them."""
+        declared = self._scope.library.signature(self._function_name)
+        if declared is None:
+            raise ValueError(f"it lacks the function {self._function_name}")
+        return declared
 
     def _compile(self) -> _core.Callable:
         scope = self._scope
         with reporting_damage(scope.directory):
             captures = [captured_tensor(item) for item in self._description[2]]
-            declared = scope.library.signature(self._function_name)
-            if declared is None or len(declared[1]) < len(self.outputs):
-                raise ValueError(f"function {self._function_name} is missing, or lacks results")
+            if len(self._declaration()[1]) < len(self.outputs):
+                raise ValueError(f"the function {self._function_name} has too few results")
         return _core.make_function_callable(
             scope.library, self._function_name, captures, scope.resources
         )
@@ -96,9 +118,16 @@ class Trace(ConcreteFunction):
     @cached_property
     def _traced_call(self) -> inspect.BoundArguments:
         args, kwargs = self.structured_input_signature
-        call = self._parameters.bind(*args, **kwargs)
+        with reporting_damage(self._scope.directory):
+            call = self._parameters.bind(*args, **kwargs)
         call.apply_defaults()
         return call
+
+    @cached_property
+    def _positional_names(self) -> list[str]:
+        parameters = self._parameters.parameters.values()
+        names = [item.name for item in parameters if item.kind is item.POSITIONAL_OR_KEYWORD]
+        return names + [f"argument {i}" for i in range(len(names), len(self._traced_call.args))]
 
     def _match(self, call: inspect.BoundArguments, leniency: Leniency) -> list[EagerTensor]:
         """The tensors of a call whose defaults are filled in, or else MismatchError."""
@@ -109,14 +138,8 @@ class Trace(ConcreteFunction):
                 f"there must be {len(saved_args)} positional arguments "
                 f"and the keywords {sorted(saved_kwargs)}"
             )
-        names = [
-            name
-            for name, p in self._parameters.parameters.items()
-            if p.kind is p.POSITIONAL_OR_KEYWORD
-        ]
         tensors = []
-        for position, (saved, value) in enumerate(zip(saved_args, args, strict=True)):
-            name = names[position] if position < len(names) else f"argument {position}"
+        for name, saved, value in zip(self._positional_names, saved_args, args, strict=True):
             tensors += match(saved, value, name, leniency)
         for name in sorted(kwargs):
             tensors += match(saved_kwargs[name], kwargs[name], name, leniency)
@@ -124,20 +147,21 @@ class Trace(ConcreteFunction):
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
         """Takes one value for each tensor, or else the arguments of the Python function."""
-        try:
-            if len(self._specs) == len(self._keywords) == self._num_tensors:
-                return super()._bind(args, kwargs)
-            failure: Exception | None = None
-        except (TypeError, MismatchError) as error:
-            failure = error
-        try:
+        if not self._takes_keywords:
             return self._match(self._complete(args, kwargs), Leniency.CASTS)
-        except (TypeError, MismatchError) as error:
-            raise failure or error from None
+        try:
+            return super()._bind(args, kwargs)
+        except (TypeError, MismatchError):
+            with suppress(TypeError, MismatchError, errors.DataLossError):
+                tensors = self._match(self._complete(args, kwargs), Leniency.CASTS)
+                if len(tensors) == len(self._keywords):
+                    return tensors
+            raise
 
     @cached_property
-    def _num_tensors(self) -> int:
-        return len(self._input_specs())
+    def _takes_keywords(self) -> bool:
+        """False for a trace of a `Function`, whose tensors have no names of their own."""
+        return len(self._keywords) == len(self._input_specs())
 
     def _complete(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> inspect.BoundArguments:
         """Arguments that were Python values when the function was traced may be left out."""
@@ -166,7 +190,8 @@ class Function:
 
     @cached_property
     def _parameters(self) -> tuple[inspect.Signature, bool]:
-        return decode_parameters(self._function_spec)
+        with reporting_damage(self._scope.directory):
+            return decode_parameters(self._function_spec)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         parameters, is_typed = self._parameters

@@ -31,7 +31,11 @@ def _spec_of(tensor: SymbolicTensor, name: str) -> TensorSpec:
 
 def _has_value(fetch: Any) -> bool:
     """An operation, and an assignment that gives its variable's handle, only run."""
-    return isinstance(fetch, SymbolicTensor) and fetch.dtype is not _dtypes.resource
+    if not isinstance(fetch, SymbolicTensor):
+        return False
+    # Unlike `fetch.dtype`, this does not fail for an op that tfcore lacks.
+    number = fetch.graph._core.output_types(fetch.op._id)[fetch.value_index]
+    return number != _dtypes.resource.as_datatype_enum
 
 
 class GraphFunction(ConcreteFunction):

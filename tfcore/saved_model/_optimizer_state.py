@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from tfcore import _core, _protos, errors, optimizers
+from tfcore import _context, _core, _protos, errors, optimizers
 from tfcore._model_file import StoredModel, children_of
 from tfcore._variable import Variable
 from tfcore.saved_model._objects import LoadedObject
@@ -63,7 +63,7 @@ class OptimizerState(LoadedObject):
 
 
 def optimizer_configs(model: StoredModel) -> dict[int, Any]:
-    """By the node id of a compiled Keras model. Metadata is optional, so none is an error."""
+    """By the node id of a compiled Keras model. A model loads without its metadata, or with bad."""
     nodes = model.object_graph.nodes
     texts = {i: node.user_object.metadata for i, node in enumerate(nodes) if node.user_object}
     path = model.path_of("keras_metadata.pb")
@@ -82,6 +82,8 @@ def optimizer_configs(model: StoredModel) -> dict[int, Any]:
 
 def revive(state: OptimizerState, config: Any, trained: list[Variable]) -> Any:
     """A working optimizer on the saved variables; or the state as it is, if there can be none."""
+    if not _context.executing_eagerly():
+        return state
     try:
         optimizer = optimizers.deserialize(config)
     except (NotImplementedError, TypeError, ValueError):
@@ -100,7 +102,7 @@ def revive(state: OptimizerState, config: Any, trained: list[Variable]) -> Any:
         for name, variables in lists.items():
             if own := getattr(optimizer, name, None):
                 pairs += zip(own, variables, strict=True)
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, errors.NotFoundError):  # a build may lack the ops of `build`
         return state
     if len(pairs) != len(optimizer.variables) or not all(_is_like(*pair) for pair in pairs):
         return state

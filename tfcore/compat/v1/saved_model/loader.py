@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tfcore import _meta_graph, _protos
-from tfcore._model_file import StoredModel, reporting_damage
+from tfcore._model_file import StoredModel
 from tfcore._protos import FilePath
 from tfcore._session import Session
 from tfcore.saved_model import contains_saved_model as maybe_saved_model_directory
@@ -29,7 +29,6 @@ def load(
     `clear_devices` has no effect, because nodes run on the CPU whatever device they ask for.
     """
     model = StoredModel(export_dir, tags)
-    with reporting_damage(model.directory):
-        prefix = _meta_graph.import_meta_graph(sess.graph, model.meta, import_scope, input_map)
+    prefix = _meta_graph.import_meta_graph(sess.graph, model.meta, import_scope, input_map)
     model.core.initialize(sess._open_core(), prefix)
     return _protos.message_class("MetaGraphDef").FromString(model.core.serialized())

@@ -1,6 +1,6 @@
 // A table is data blocks, a meta block, an index block and a footer that points at those two.
 // A block is entries, the offsets of those whose key is stored whole ("restarts"), and their count.
-#include "formats/table.h"
+#include "formats/sorted_table.h"
 
 #include <algorithm>
 
@@ -30,7 +30,7 @@ void Check(bool condition, const char* problem) {
   if (!condition) Fail(Code::kDataLoss, problem);
 }
 
-void ForEachEntry(std::string_view block, Table::Visitor visit) {
+void ForEachEntry(std::string_view block, SortedTable::Visitor visit) {
   Check(block.size() >= 4, "a block is too short");
   std::string_view tail = block.substr(block.size() - 4);
   const uint64_t tail_size = 4 * (uint64_t{TakeFixed<uint32_t>(tail)} + 1);
@@ -52,7 +52,7 @@ void ForEachEntry(std::string_view block, Table::Visitor visit) {
 
 }  // namespace
 
-Table::Table(const std::string& path) : file_(fs::Open(path)) {
+SortedTable::SortedTable(const std::string& path) : file_(fs::Open(path)) {
   Check(file_->size() >= kFooterSize, "it is cut short, or is no checkpoint");
   const std::string footer = ReadBytes(file_->size() - kFooterSize, kFooterSize);
   std::string_view magic = std::string_view(footer).substr(kFooterSize - sizeof(kMagic));
@@ -71,7 +71,7 @@ Table::Table(const std::string& path) : file_(fs::Open(path)) {
   });
 }
 
-Table::Block Table::TakeHandle(std::string_view& input) const {
+SortedTable::Block SortedTable::TakeHandle(std::string_view& input) const {
   const uint64_t offset = TakeVarint(input);
   const uint64_t size = TakeVarint(input);
   const uint64_t room = file_->size() - kFooterSize;
@@ -79,13 +79,13 @@ Table::Block Table::TakeHandle(std::string_view& input) const {
   return {"", offset, size};
 }
 
-std::string Table::ReadBytes(uint64_t offset, uint64_t size) const {
+std::string SortedTable::ReadBytes(uint64_t offset, uint64_t size) const {
   std::string bytes(size, '\0');
   Check(file_->Read(offset, size, bytes.data()) == size, "it is cut short");
   return bytes;
 }
 
-void Table::ForEachIn(const Block& block, Visitor visit) const {
+void SortedTable::ForEachIn(const Block& block, Visitor visit) const {
   const std::string bytes = ReadBytes(block.offset, block.size + kTrailerSize);
   std::string_view trailer = bytes;
   const std::string_view contents = TakeBytes(trailer, block.size);
@@ -97,11 +97,11 @@ void Table::ForEachIn(const Block& block, Visitor visit) const {
   ForEachEntry(contents, visit);
 }
 
-void Table::ForEach(Visitor visit) const {
+void SortedTable::ForEach(Visitor visit) const {
   for (const Block& block : blocks_) ForEachIn(block, visit);
 }
 
-std::optional<std::string> Table::Find(std::string_view key) const {
+std::optional<std::string> SortedTable::Find(std::string_view key) const {
   const auto block = std::partition_point(blocks_.begin(), blocks_.end(),
                                           [&](const Block& each) { return each.limit < key; });
   std::optional<std::string> found;
@@ -113,7 +113,7 @@ std::optional<std::string> Table::Find(std::string_view key) const {
 }
 
 // Every key is stored whole, and so is a restart.
-void TableWriter::Block::Add(std::string_view key, std::string_view value) {
+void SortedTableWriter::Block::Add(std::string_view key, std::string_view value) {
   AppendFixed(restarts, static_cast<uint32_t>(entries.size()));
   AppendVarint(entries, 0);
   AppendVarint(entries, key.size());
@@ -121,7 +121,7 @@ void TableWriter::Block::Add(std::string_view key, std::string_view value) {
   entries.append(key).append(value);
 }
 
-std::string TableWriter::Write(Block& block) {
+std::string SortedTableWriter::Write(Block& block) {
   if (block.restarts.empty()) AppendFixed<uint32_t>(block.restarts, 0);
   std::string& bytes = block.entries;
   bytes += block.restarts;
@@ -137,7 +137,7 @@ std::string TableWriter::Write(Block& block) {
   return handle;
 }
 
-void TableWriter::Add(std::string_view key, std::string_view value) {
+void SortedTableWriter::Add(std::string_view key, std::string_view value) {
   TFC_REQUIRE(value.size() < INT32_MAX, "a value of ", value.size(),
               " bytes is too large for a V1 checkpoint, whose limit is 2 GiB");
   if (data_.entries.size() >= kBlockSize) index_.Add(last_key_, Write(data_));
@@ -145,7 +145,7 @@ void TableWriter::Add(std::string_view key, std::string_view value) {
   last_key_ = key;
 }
 
-void TableWriter::Finish() {
+void SortedTableWriter::Finish() {
   if (!data_.entries.empty()) index_.Add(last_key_, Write(data_));
   Block meta;
   std::string footer = Write(meta);

@@ -9,11 +9,11 @@ namespace tfcore {
 
 // Reads blocks as they are needed, and verifies each. Damage is kDataLoss, with a message that
 // leaves the path to the caller. Safe to use from many threads.
-class Table {
+class SortedTable {
  public:
   using Visitor = FunctionRef<void(std::string_view key, std::string_view value)>;
 
-  explicit Table(const std::string& path);
+  explicit SortedTable(const std::string& path);
 
   void ForEach(Visitor visit) const;
   std::optional<std::string> Find(std::string_view key) const;
@@ -33,9 +33,9 @@ class Table {
 };
 
 // Writes a table, uncompressed.
-class TableWriter {
+class SortedTableWriter {
  public:
-  explicit TableWriter(fs::AtomicFile& file) : file_(file) {}
+  explicit SortedTableWriter(fs::AtomicFile& file) : file_(file) {}
 
   // Keys come in increasing order.
   void Add(std::string_view key, std::string_view value);
