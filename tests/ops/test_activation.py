@@ -74,12 +74,22 @@ def log_softmax(x):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("shape", [(1,), (999, 2), (3, 7, 16), (40, 131), (2, 300_001)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(1,), (999, 2), (3, 7, 16), (50, 17), (40, 131), (2, 300_001)], ids=str
+)
 def test_softmax(shape, dtype):
     x = np.random.default_rng(1).uniform(1000, 1008, shape).astype(dtype)
     bound = 1e-6 if dtype == "float32" else 1e-12
     assert_allclose(raw_ops.Softmax(logits=x).numpy(), np.exp(log_softmax(x)), rtol=bound)
     assert_allclose(raw_ops.LogSoftmax(logits=x).numpy(), log_softmax(x), rtol=bound, atol=bound)
+
+
+def test_masked_softmax():
+    x = np.where(np.tri(40, dtype=bool), 0, -np.inf).astype(np.float32)
+    x[-1, 20] = np.nan
+    expected = np.tri(40) / np.arange(1, 41)[:, None]
+    expected[-1] = np.nan
+    assert_allclose(raw_ops.Softmax(logits=x).numpy(), expected, rtol=2e-7)
 
 
 @pytest.mark.parametrize("dtype", TOLERANCES)

@@ -11,7 +11,8 @@
 namespace tfcore {
 namespace {
 
-constexpr int64_t kShortAxis = 32;
+constexpr int64_t kShortRow = 15;
+constexpr int64_t kManyRows = 32;
 constexpr int64_t kGatheredTile = 512;
 constexpr int64_t kPlainTile = 4096;
 constexpr int kMaxGatheredBytes = 16;
@@ -73,8 +74,7 @@ class Tiling {
     MergeAxes(inputs, output.shape());
     const bool plain = std::all_of(inputs.begin(), inputs.end(),
                                    [](const Tensor* x) { return kPlainTypes.Has(x->dtype()); });
-    const int64_t innermost = axes_[0].extent;
-    if (plain && innermost < kShortAxis && output.size() > kShortAxis * innermost) {
+    if (plain && RepaysGathering(output.size())) {
       while (split_ + 1 < rank_ && block_ * axes_[split_].extent <= kGatheredTile) {
         block_ *= axes_[split_++].extent;
       }
@@ -117,6 +117,15 @@ class Tiling {
         axes_[rank_++] = axis;
       }
     }
+  }
+
+  // A row that many tiles share is gathered once, which pays for longer rows than other gathers do.
+  bool RepaysGathering(int64_t size) const {
+    const Axis& row = axes_[0];
+    if (size <= kManyRows * row.extent) return false;
+    const bool shared = std::count(row.stride, row.stride + call_.arity, 1) == call_.arity &&
+                        axes_[1].extent > kManyRows;
+    return row.extent <= (shared ? kGatheredTile / 4 : kShortRow);
   }
 
   void Classify(int input) {
@@ -172,6 +181,7 @@ class Tiling {
       const char* from = nullptr;
       int64_t count = 0;
     } held[kMaxLoopInputs];
+    const int stepping_axis = TilesPerLine() == 1 && split_ + 1 < rank_ ? split_ + 1 : split_;
     Cursor cursor;
     char* output = call_.output + Seek(cursor, begin) * call_.output_bytes;
     for (int64_t tile = begin; tile < end; ++tile) {
@@ -189,8 +199,9 @@ class Tiling {
       }
       call_.loop(inputs, repeated_, output, count);
       output += count * call_.output_bytes;
-      Move(cursor, split_, steps);
-      for (int axis = split_; cursor.index[axis] == axes_[axis].extent && axis + 1 < rank_;) {
+      int axis = stepping_axis;
+      Move(cursor, axis, axis == split_ ? steps : 1);
+      while (cursor.index[axis] == axes_[axis].extent && axis + 1 < rank_) {
         Move(cursor, axis, -axes_[axis].extent);
         Move(cursor, ++axis, 1);
       }

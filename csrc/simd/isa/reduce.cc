@@ -1,11 +1,9 @@
 #include "simd/reduce.h"
 
-#include "simd/vec_math.h"
+#include "simd/vec_special.h"
 
 namespace tfcore::simd::TFCORE_ISA {
 namespace {
-
-constexpr float kInfinity = __builtin_inff();
 
 // Reads kLanes<double> floats.
 TFCORE_INLINE VecD LoadAsDoubles(const float* x) {
@@ -18,7 +16,7 @@ TFCORE_INLINE VecD LoadAsDoubles(const float* x) {
 #endif
 }
 
-// A reduction says how to read floats as a vector of totals, and how to combine two of those.
+// A reduction says how to read floats as totals, and how to combine two totals or vectors of them.
 template <bool kSquares>
 struct Sum {
   using Total = double;
@@ -32,7 +30,8 @@ struct Sum {
     Store(padded, LoadPartial(x, count));
     return Read(padded);
   }
-  TFCORE_INLINE static VecD Combine(VecD a, VecD b) { return a + b; }
+  TFCORE_INLINE static double ReadOne(float x) { return kSquares ? double{x} * x : x; }
+  TFCORE_INLINE static auto Combine(auto a, auto b) { return a + b; }
 };
 
 template <bool kLargest>
@@ -43,7 +42,8 @@ struct Extreme {
   TFCORE_INLINE static VecF Read(const float* x, int64_t count) {
     return LoadPartial(x, count, kIdentity);
   }
-  TFCORE_INLINE static VecF Combine(VecF a, VecF b) { return kLargest ? Max(a, b) : Min(a, b); }
+  TFCORE_INLINE static float ReadOne(float x) { return x; }
+  TFCORE_INLINE static auto Combine(auto a, auto b) { return kLargest ? Max(a, b) : Min(a, b); }
 };
 
 // For Softmax, which passes a NaN on by other means.
@@ -72,10 +72,18 @@ TFCORE_INLINE typename Op::Total FoldRow(const float* x, int64_t length) {
 }
 
 template <typename Op>
-void FoldRows(const void* x, int64_t rows, int64_t length, void* totals) {
-  for (int64_t row = 0; row < rows; ++row) {
-    static_cast<typename Op::Total*>(totals)[row] =
-        FoldRow<Op>(static_cast<const float*>(x) + row * length, length);
+void FoldRows(const void* data, int64_t rows, int64_t length, void* out) {
+  constexpr int64_t kWorthVectors = 6;
+  const auto* x = static_cast<const float*>(data);
+  auto* totals = static_cast<typename Op::Total*>(out);
+  for (int64_t row = 0; row < rows; ++row, x += length) {
+    if (length >= kWorthVectors) {
+      totals[row] = FoldRow<Op>(x, length);
+      continue;
+    }
+    auto total = Op::ReadOne(x[0]);
+    for (int64_t i = 1; i < length; ++i) total = Op::Combine(total, Op::ReadOne(x[i]));
+    totals[row] = total;
   }
 }
 
@@ -163,10 +171,39 @@ TFCORE_INLINE void MapRow(const float* x, int64_t length, float* y, Function fun
   if (i < length) StorePartial(y + i, function(LoadPartial(x + i, length - i)), length - i);
 }
 
+constexpr int64_t kNarrowRow = 16;
+
+// For rows up to kNarrowRow long. Each lane takes a row of its own.
+template <bool kLog>
+void NarrowSoftmax(const float* x, int64_t rows, int64_t length, float* y) {
+  constexpr int64_t kWidth = kLanes<float>;
+  alignas(kVectorBytes) float columns[kNarrowRow][kWidth];
+  for (; rows > 0; rows -= kWidth, x += kWidth * length, y += kWidth * length) {
+    const int64_t batch = rows < kWidth ? rows : kWidth;
+    for (int64_t i = 0; i < length; ++i) {
+      Store(columns[i], VecF{});
+      for (int64_t row = 0; row < batch; ++row) columns[i][row] = x[row * length + i];
+    }
+    VecF largest = Load(columns[0]), total{};
+    for (int64_t i = 1; i < length; ++i) largest = AtLeast(largest, Load(columns[i]));
+    for (int64_t i = 0; i < length; ++i) {
+      const VecF shifted = Load(columns[i]) - largest, term = Exp(shifted);
+      Store(columns[i], kLog ? shifted : term);
+      total += term;
+    }
+    const VecF norm = kLog ? Log(total) : 1.0f / total;
+    for (int64_t i = 0; i < length; ++i) {
+      Store(columns[i], kLog ? Load(columns[i]) - norm : Load(columns[i]) * norm);
+      for (int64_t row = 0; row < batch; ++row) y[row * length + i] = columns[i][row];
+    }
+  }
+}
+
 // Each step of a row waits for the one before. Taking short rows through each step in a batch lets
 // the CPU overlap them.
 template <bool kLog>
 void Softmax(const float* x, int64_t rows, int64_t length, float* y) {
+  if (length <= kNarrowRow) return NarrowSoftmax<kLog>(x, rows, length, y);
   constexpr int64_t kMaxBatch = 16;
   float largest[kMaxBatch], total[kMaxBatch];
   while (rows > 0) {
