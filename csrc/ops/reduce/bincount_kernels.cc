@@ -38,9 +38,15 @@ void Count(KernelContext& ctx, const Shape& shape, const Tensor& values, RowOf r
   ctx.set_output(0, Convert(counts, weights.dtype()));
 }
 
+void Bincount(KernelContext& ctx) {
+  Count(ctx, ctx.InferShapes()[0], ctx.input(0), [](int64_t) { return int64_t{0}; });
+}
+
 void DenseBincount(KernelContext& ctx) {
   const Shape shape = ctx.InferShapes()[0];
-  const Tensor& values = ctx.input(0);
+  const Tensor &values = ctx.input(0), &weights = ctx.input(2);
+  TFC_REQUIRE(weights.size() == 0 || weights.shape() == values.shape(), "weights of shape ",
+              weights.shape(), " must be empty or have the input's shape, ", values.shape());
   Count(ctx, shape, values, [&](int64_t i) { return shape.rank() == 2 ? i / values.dim(1) : 0; });
 }
 
@@ -92,7 +98,7 @@ void HistogramFixedWidth(KernelContext& ctx) {
 
 TFC_KERNELS(reduce, bincount) {
   constexpr TypeSet kTypes = kFloatTypes | kIndexTypes;
-  TFC_KERNEL(Bincount, DenseBincount).Types("T", kTypes);
+  TFC_KERNEL(Bincount, Bincount).Types("T", kTypes);
   TFC_KERNEL(DenseBincount, DenseBincount).Types("T", kTypes);
   TFC_KERNEL(SparseBincount, SparseBincount).Types("T", kTypes);
   TFC_KERNEL(RaggedBincount, RaggedBincount).Types("T", kTypes);

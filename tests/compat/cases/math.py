@@ -238,9 +238,14 @@ ALWAYS_TRUNCATES = other_values(
     " float64 and complex numbers to 16-bit floats.",
     when=lambda args: args.Truncate and args.x.itemsize >= 8 and args.DstT.itemsize == 2,
 )
+KEEPS_THE_EXPONENT = other_values(
+    "`Truncate` from float64 to complex64 drops only bits that do not fit. TensorFlow clears some of"
+    " the exponent too.",
+    when=lambda args: args.Truncate and (args.x.dtype, args.DstT) == (np.float64, np.complex64),
+)
 
 
-@case("Cast", tolerance=0, differences=[ALWAYS_TRUNCATES])
+@case("Cast", tolerance=0, differences=[ALWAYS_TRUNCATES, KEEPS_THE_EXPONENT])
 def cast(g):
     g.period = 8 * len(CASTABLE)
     source, target = CASTABLE[g.round % len(CASTABLE)], g.choice(CASTABLE)

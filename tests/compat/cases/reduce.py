@@ -35,6 +35,10 @@ WIDE_SQUARES = other_values(
     "Integers are squared and summed in float64, so they do not wrap.",
     when=lambda args: overflows(args.input, 2),
 )
+EMPTY_COMPLEX_MEAN = other_values(
+    "The mean of no complex numbers is NaN, as for floats. TensorFlow gives 0.",
+    when=lambda args: args.input.dtype.kind == "c" and args.input.size == 0,
+)
 WHOLE_AXIS = stricter(
     "An int64 axis that is out of range is refused. TensorFlow reads only its low 32 bits.",
     when=lambda args: abs(int(args.dimension)) >= 2**31,
@@ -46,7 +50,7 @@ NAN_PERSISTS = other_values(
 
 
 @case("Sum", "Prod", tolerance=4)
-@case("Mean", tolerance=4, differences=[WIDE_TOTALS])
+@case("Mean", tolerance=4, differences=[WIDE_TOTALS, EMPTY_COMPLEX_MEAN])
 @case("EuclideanNorm", tolerance=4, differences=[WIDE_SQUARES])
 @case("Min", "Max", "All", "Any", tolerance=0)
 def reduction(g):
@@ -137,9 +141,9 @@ def sparse_segment_gradient(g):
 
 # Into bins
 
-SPARE_WEIGHTS = stricter(
-    "There must be no weights, or one for each value. TensorFlow ignores spare ones.",
-    when=lambda args: args.weights.size > args.values.size,
+ONE_WEIGHT_EACH = stricter(
+    "There must be no weights, or one for each value. TensorFlow checks less.",
+    when=lambda args: args.weights.size not in (0, args.values.size),
 )
 
 
@@ -164,14 +168,14 @@ def dense_bincount(g):
     return bins(g, g.shape(0, 2), "input")
 
 
-@case("SparseBincount", differences=[SPARE_WEIGHTS])
+@case("SparseBincount", differences=[ONE_WEIGHT_EACH])
 def sparse_bincount(g):
     mask = g.array(g.shape(1, 2), "bool")
     indices = np.argwhere(mask)
     return {"indices": indices, "dense_shape": np.array(mask.shape), **bins(g, [len(indices)])}
 
 
-@case("RaggedBincount", differences=[SPARE_WEIGHTS])
+@case("RaggedBincount", differences=[ONE_WEIGHT_EACH])
 def ragged_bincount(g):
     splits = np.cumsum([0] + [g.int(0, 4) for _ in range(g.dim())])
     return {"splits": splits, **bins(g, [splits[-1]])}
