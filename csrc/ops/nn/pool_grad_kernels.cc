@@ -66,22 +66,23 @@ Tensor Spread(const Pooling& pooling, const Tensor& gradient, const Shape& shape
   const WindowGrid& grid = pooling.grid();
   const Tensor values = pooling.ToChannelsLast(Convert(gradient, kDTypeOf<T>));
   Tensor result = Tensor::Zeros(kDTypeOf<T>, pooling.ToChannelsLast(shape));
-  const int64_t rows = grid.rows() / grid.batch, channels = grid.channels;
-  ParallelFor(grid.batch, grid.RowCost() * static_cast<double>(rows),
-              [&](int64_t begin, int64_t end) {
-                const T* in = values.data<T>() + begin * rows * grid.width.output * channels;
-                for (int64_t index = begin * rows; index < end * rows; ++index) {
-                  const WindowGrid::Row row = grid.row(index);
-                  const int64_t lines = grid.depth.Count(row.z) * grid.height.Count(row.y);
-                  for (int64_t x = 0; x < grid.width.output; ++x, in += channels) {
-                    const T share = 1 / static_cast<T>(lines * grid.width.Count(x));
-                    pooling.ForEachTap(row, x, [&](int64_t offset) {
-                      T* out = result.data<T>() + offset;
-                      IndependentLoop(channels, [=](int64_t c) { out[c] += in[c] * share; });
-                    });
-                  }
-                }
-              });
+  const int64_t rows = grid.rows() / grid.batch;
+  const double cost = grid.RowCost() * static_cast<double>(rows);
+  ParallelFor(grid.batch, cost, [&](int64_t begin, int64_t end) {
+    std::vector<int64_t> taps;
+    const T* in = values.data<T>() + begin * rows * grid.width.output * grid.channels;
+    for (int64_t index = begin * rows; index < end * rows; ++index) {
+      const WindowGrid::Row row = grid.row(index);
+      for (int64_t x = 0; x < grid.width.output; ++x, in += grid.channels) {
+        pooling.ListTaps(row, x, taps);
+        const T share = 1 / static_cast<T>(taps.size());
+        for (const int64_t offset : taps) {
+          T* out = result.data<T>() + offset;
+          IndependentLoop(grid.channels, [=](int64_t c) { out[c] += in[c] * share; });
+        }
+      }
+    }
+  });
   return result;
 }
 

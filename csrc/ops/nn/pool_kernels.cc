@@ -77,8 +77,10 @@ void MaxPoolWithArgmax(KernelContext& ctx) {
               "indices of int32 cannot cover ", range, " elements");
   Tensor indices = pooling.Argmax(input);
   ctx.set_output(0, TakeFlat(input, indices));
-  if (range < input.size()) {
-    for (int64_t& index : indices.span<int64_t>()) index %= range;
+  const int64_t count = indices.size() / input.dim(0);
+  for (int64_t image = 1; image < input.size() / range; ++image) {
+    for (int64_t& index : indices.span<int64_t>().subspan(image * count, count))
+      index -= image * range;
   }
   ctx.set_output(1, Convert(indices, ctx.output_type(1)));
 }

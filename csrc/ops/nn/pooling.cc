@@ -1,9 +1,11 @@
 #include "ops/nn/pooling.h"
 
+#include "base/allocator.h"
 #include "base/thread_pool.h"
 #include "core/convert.h"
 #include "core/copy.h"
 #include "ops/common/gather.h"
+#include "ops/common/independent_loop.h"
 
 namespace tfcore {
 namespace {
@@ -14,26 +16,38 @@ WindowRule RuleOf(const KernelContext& ctx) {
   return {ctx.node(), ctx.input(last - 1).ToInts(), ctx.input(last).ToInts()};
 }
 
+// For each channel, writes to `best` the index of the first maximum over the pixels at `taps`.
+template <typename T>
+void FindMaxima(const T* values, std::span<const int64_t> taps, int64_t channels, T* leaders,
+                uint32_t* winners, int64_t* best) {
+  std::copy_n(values + taps[0], channels, leaders);
+  std::fill_n(winners, channels, 0);
+  for (size_t tap = 1; tap < taps.size(); ++tap) {
+    const T* pixel = values + taps[tap];
+    IndependentLoop(channels, [=](int64_t c) {
+      const T value = pixel[c], leader = leaders[c];
+      const uint32_t winner = winners[c];
+      const bool stays = (value <= leader) | (leader != leader);  // only NaN differs from itself
+      leaders[c] = stays ? leader : value;
+      winners[c] = stays ? winner : static_cast<uint32_t>(tap);
+    });
+  }
+  for (int64_t c = 0; c < channels; ++c) best[c] = taps[winners[c]] + c;
+}
+
 template <typename T>
 void FindMaxima(const Pooling& pooling, const Tensor& input, Tensor& indices) {
   const WindowGrid& grid = pooling.grid();
-  const T* values = input.data<T>();
-  ParallelFor(grid.rows(), 2 * grid.RowCost(), [&](int64_t begin, int64_t end) {
-    const int64_t channels = grid.channels;
-    int64_t* best = indices.data<int64_t>() + begin * grid.width.output * channels;
-    for (int64_t row = begin; row < end; ++row) {
-      for (int64_t x = 0; x < grid.width.output; ++x, best += channels) {
-        bool is_first = true;
-        pooling.ForEachTap(grid.row(row), x, [&](int64_t offset) {
-          for (int64_t c = 0; c < channels; ++c) {
-            const int64_t index = is_first ? offset + c : best[c];
-            const T leader = values[index];
-            // Only a NaN differs from itself. A branch here would be a guess, so there is none.
-            const int64_t wins = !(values[offset + c] <= leader) & (leader == leader);
-            best[c] = index + ((offset + c - index) & -wins);
-          }
-          is_first = false;
-        });
+  ParallelFor(grid.rows(), grid.RowCost(), [&](int64_t begin, int64_t end) {
+    const AlignedArray<T> leaders(grid.channels);
+    const AlignedArray<uint32_t> winners(grid.channels);
+    std::vector<int64_t> taps;
+    int64_t* best = indices.data<int64_t>() + begin * grid.width.output * grid.channels;
+    for (int64_t index = begin; index < end; ++index) {
+      const WindowGrid::Row row = grid.row(index);
+      for (int64_t x = 0; x < grid.width.output; ++x, best += grid.channels) {
+        pooling.ListTaps(row, x, taps);
+        FindMaxima(input.data<T>(), taps, grid.channels, leaders.data(), winners.data(), best);
       }
     }
   });
@@ -92,6 +106,19 @@ Tensor Pooling::Argmax(const Tensor& input) const {
     FindMaxima<float>(*this, Convert(input, DType::kFloat32), indices);
   }
   return indices;
+}
+
+void Pooling::ListTaps(const WindowGrid::Row& row, int64_t x, std::vector<int64_t>& taps) const {
+  const WindowAxis &depth = grid_.depth, &height = grid_.height, &width = grid_.width;
+  const int64_t planes = depth.Count(row.z), rows = height.Count(row.y), columns = width.Count(x);
+  const int64_t z = depth.First(row.z), y = height.First(row.y), first = width.First(x);
+  taps.clear();
+  for (int64_t i = 0; i < planes; ++i) {
+    for (int64_t j = 0; j < rows; ++j) {
+      for (int64_t k = 0; k < columns; ++k)
+        taps.push_back(grid_.Offset(row.image, z + i, y + j, first + k));
+    }
+  }
 }
 
 Tensor TakeFlat(const Tensor& input, const Tensor& indices) {

@@ -26,19 +26,8 @@ class Pooling {
   // The flat int64 index of each window's first maximum, or first NaN, in a channels-last input.
   Tensor Argmax(const Tensor& input) const;
 
-  // Calls visit(offset) for the first element of each input pixel in one output pixel's window.
-  template <typename Visit>
-  void ForEachTap(const WindowGrid::Row& row, int64_t x, Visit visit) const {
-    const int64_t planes = grid_.depth.Count(row.z), rows = grid_.height.Count(row.y);
-    const int64_t length = grid_.width.Count(x) * grid_.channels;
-    for (int64_t i = 0; i < planes; ++i) {
-      for (int64_t j = 0; j < rows; ++j) {
-        const int64_t first = grid_.Offset(row.image, grid_.depth.First(row.z) + i,
-                                           grid_.height.First(row.y) + j, grid_.width.First(x));
-        for (int64_t at = first; at < first + length; at += grid_.channels) visit(at);
-      }
-    }
-  }
+  // Sets `taps` to the offsets of the input pixels in one output pixel's window: at least one.
+  void ListTaps(const WindowGrid::Row& row, int64_t x, std::vector<int64_t>& taps) const;
 
  private:
   Pooling(const KernelContext& ctx, const Shape& input, const std::vector<Shape>& outputs);
