@@ -37,7 +37,7 @@ _MARGIN = other_values(
 )
 _ANY_RANK = [
     other_values(
-        "Three-dimensional convolution of int32 gives its sums. TensorFlow leaves the result unset.",
+        "A 3-D convolution of int32 gives its sums. TensorFlow leaves the result unset.",
         lambda args: args.input.dtype == np.int32 and len(args.strides) == 5,
     ),
     stricter("Shapes are checked for an empty input too.", lambda args: args.input.size == 0),
