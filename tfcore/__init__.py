@@ -1,35 +1,16 @@
-"""TensorFlow's core in a few megabytes: `import tfcore as tf`."""
+"""TensorFlow's core in a few megabytes: `import tfcore as tf`.
 
-# ruff: noqa: F403
-from typing import TYPE_CHECKING
+Importing loads the runtime and the plugins, and fills the registries. The rest of the package is
+imported when it is first used.
+"""
+
+import importlib as _importlib
+from typing import TYPE_CHECKING, Any as _Any
 
 from tfcore import _missing, _native  # noqa: F401
 
 # isort: split
-from tfcore import (  # noqa: F401
-    _indexing,
-    _operators,
-    _plugins,
-    dtypes as dtypes,
-    errors as errors,
-    raw_ops as raw_ops,
-)
-from tfcore._array_functions import *
-from tfcore._context import executing_eagerly as executing_eagerly
-from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
-from tfcore._graph import Graph as Graph
-from tfcore._graph_functions import (
-    control_dependencies as control_dependencies,
-    name_scope as name_scope,
-)
-from tfcore._importer import import_graph_def as import_graph_def
-from tfcore._math_functions import *
-from tfcore._operation import Operation as Operation
-from tfcore._shape import TensorShape as TensorShape
-from tfcore._spec import TensorSpec as TensorSpec
-from tfcore._tensor import Tensor as Tensor
-from tfcore._variable import Variable as Variable
-from tfcore.dtypes import *
+from tfcore import _plugins
 
 _plugins.load_all()
 
@@ -38,22 +19,53 @@ from tfcore import initializers as initializers, optimizers as optimizers  # noq
 
 __version__ = "0.1.0"
 
-newaxis = None
-
 if TYPE_CHECKING:
     from tfcore import (
         compat as compat,
         config as config,
+        dtypes as dtypes,
+        errors as errors,
         linalg as linalg,
         math as math,
         nn as nn,
+        raw_ops as raw_ops,
         saved_model as saved_model,
         sysconfig as sysconfig,
         train as train,
     )
+    from tfcore._api import *  # noqa: F403
 else:
-    _ON_DEMAND = ("compat", "config", "linalg", "math", "nn", "saved_model", "sysconfig", "train")
-    __getattr__ = _missing.module_getattr(__name__, _ON_DEMAND)
+    _NAMESPACES = (
+        "compat",
+        "config",
+        "dtypes",
+        "errors",
+        "linalg",
+        "math",
+        "nn",
+        "raw_ops",
+        "saved_model",
+        "sysconfig",
+        "train",
+    )
+    # Modules that reach these through the package, to avoid a cycle, do not import them.
+    _REACHED_LATE = ("_apply", "_indexing", "_operators")
+
+    def _load_api() -> dict[str, _Any]:
+        module = _importlib.import_module("tfcore._api")
+        api = {name: value for name, value in vars(module).items() if not name.startswith("_")}
+        for name, value in api.items():
+            globals().setdefault(name, value)
+        return api
+
+    def __getattr__(name: str) -> _Any:
+        if name in _NAMESPACES or name in _REACHED_LATE:
+            return _importlib.import_module(f"tfcore.{name}")
+        if name == "__all__":
+            return __dir__()
+        if name.startswith("_") or name not in _load_api():
+            raise _missing.attribute_error(__name__, name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_ON_DEMAND} - {"TYPE_CHECKING"})
+        return [*_load_api(), *_NAMESPACES, "initializers", "optimizers"]

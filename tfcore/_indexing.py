@@ -28,12 +28,17 @@ def _bound(value: Any) -> Any:
             if isinstance(tensor, EagerTensor):
                 return int(tensor)
             return apply_single("Cast", tensor, DstT=_dtypes.int64)
-    elif np.ndim(value) == 0 and hasattr(value, "__index__"):
-        return max(-(2**63), min(value.__index__(), 2**63 - 1))
+    elif getattr(value, "ndim", 0) == 0 and hasattr(value, "__index__"):
+        return max(-(2**63), min(value.__index__(), 2**63 - 2))
     raise TypeError(
         "An index must be an integer, a slice, `...`, None or an integer scalar tensor, "
         f"not {value!r}."
     )
+
+
+def _bounds_tensor(bounds: list[Any]) -> Tensor:
+    is_constant = all(type(bound) is int for bound in bounds)
+    return to_tensor(np.array(bounds, np.int64) if is_constant else bounds, _dtypes.int64)
 
 
 def _strided_slice(tensor: Tensor, items: tuple[Any, ...] | list[Any]) -> Tensor:
@@ -64,7 +69,7 @@ def _strided_slice(tensor: Tensor, items: tuple[Any, ...] | list[Any]) -> Tensor
         begins.append(begin)
         ends.append(end)
         strides.append(stride)
-    bounds = [to_tensor(values, _dtypes.int64) for values in (begins, ends, strides)]
+    bounds = map(_bounds_tensor, (begins, ends, strides))
     attrs: dict[str, Any] = {f"{kind}_mask": mask for kind, mask in masks.items()}
     return apply_single("StridedSlice", tensor, *bounds, name="strided_slice", **attrs)
 

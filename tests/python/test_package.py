@@ -29,8 +29,20 @@ def test_import_is_silent_and_light():
     report = json.loads(result.stdout)
     assert (result.stderr, report["threads"]) == (b"", 0)
     assert {"tfcore.optimizers", "tfcore.initializers"} <= set(report["modules"])
-    heavy = {"google.protobuf", "ml_dtypes", "keras", "tfcore.saved_model", "tfcore._cli"}
+    heavy = {"google.protobuf", "ml_dtypes", "keras", "tfcore._api", "tfcore._tensor"}
     assert not heavy & set(report["modules"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from tfcore import *; assert nn.relu(constant(1)) + 1 == 2",
+        "from tfcore.raw_ops import Pack; assert Pack(values=[[Pack(values=[1])[0]]]) + 1 == 2",
+        "from tfcore.initializers import Ones; assert Ones()([]) + 1 == 2",
+    ],
+)
+def test_any_part_may_be_the_first_to_be_used(code):
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_source_package_finds_the_installed_extension():

@@ -25,7 +25,7 @@ class _NotRowByRowError(Exception):
 
 
 def evaluate(session: Session, signature: Signature, feeds: Arrays) -> Arrays:
-    values = session.run([port.tensor for port in signature.outputs], feeds)
+    values, _ = session.run(([p.tensor for p in signature.outputs], signature.effects), feeds)
     return {
         port.name: np.asarray(value, object if isinstance(value, bytes) else None)
         for port, value in zip(signature.outputs, values, strict=True)

@@ -15,6 +15,7 @@ _HOUSEKEEPING_OP = re.compile(
     r"|IsVariableInitialized|.*Summary(V2)?|Restore(V2)?"
 )
 _HOUSEKEEPING_SCOPE = re.compile(r"(.*/)?(save|gradients|report_uninitialized_\w+?)(_\d+)?/")
+_WITH_BY_PRODUCTS = ("FusedBatchNorm", "Merge")
 _LOOP_RESULTS = ("Exit", "RefExit")
 
 
@@ -23,14 +24,13 @@ def likely_inputs(nodes: list[Node]) -> list[str]:
 
 
 def likely_outputs(graph: Graph, nodes: list[Node]) -> list[str]:
-    """The nodes whose values nothing uses, except for housekeeping."""
+    """The outputs of the nodes that nothing uses, except for housekeeping."""
     hidden = nodes_in_v1_control_flow(nodes)
     working = [n for n in nodes if n.name not in hidden and not _is_housekeeping(n)]
     with_values = [node for node in working if _has_value(graph, node)]
-    users = {node.name for node in with_values} | hidden
-    used = {node_of(name) for node in nodes if node.name in users for name in node.input}
-    # A value that only an assignment or the like takes is an initial value or an update.
-    used |= {node_of(name) for node in nodes if _is_update(node) for name in node.input}
+    # A summary may log an output, and a NoOp may group it, without making it any less of one.
+    users = [n for n in nodes if _is_update(n) or not (_is_housekeeping(n) or n.op == "NoOp")]
+    used = {node_of(name) for node in users for name in node.input}
     ends = [node for node in with_values if node.name not in used]
 
     fed = _depending_on(set(likely_inputs(nodes)), nodes)
@@ -40,7 +40,12 @@ def likely_outputs(graph: Graph, nodes: list[Node]) -> list[str]:
         lambda node: node.op not in _LOOP_RESULTS,
     ):
         ends = list(filter(is_better, ends)) or ends
-    return [node.name for node in ends]
+    return [tensor for node in ends for tensor in _results_of(graph, node)]
+
+
+def _results_of(graph: Graph, node: Node) -> list[str]:
+    outputs = [output.name for output in graph.get_operation_by_name(node.name).outputs]
+    return outputs[:1] if node.op.startswith(_WITH_BY_PRODUCTS) else outputs
 
 
 def _is_update(node: Node) -> bool:

@@ -9,12 +9,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tfcore import _core, _protos, errors
+from tfcore import _core, _protos
 from tfcore._cli import guess
 from tfcore._cli.common import Port, UserError, format_names
 from tfcore._cli.graph_walk import Node, data_inputs, needed_nodes, nodes_of, tensor_of
 from tfcore._graph import Graph
-from tfcore._model_file import StoredModel, read_graph, read_meta_graphs
+from tfcore._model_file import (
+    StoredModel,
+    flatten_infos,
+    read_graph,
+    read_meta_graphs,
+    reporting_damage,
+)
+from tfcore._operation import Operation
+from tfcore._schema import find_schema
 from tfcore._session import Session
 from tfcore._spec import TensorSpec
 
@@ -24,6 +32,8 @@ _DEFAULT_SIGNATURE = "serving_default"
 class Signature(NamedTuple):
     inputs: list[Port]
     outputs: list[Port]
+    # Outputs that are operations, which run but have no value.
+    effects: tuple[str, ...] = ()
 
 
 def _suggest(name: str, known: Iterable[str]) -> str:
@@ -59,7 +69,7 @@ class Model:
         signature = self._find_signature(key)
         if fetches:
             chosen = [self._find_port(name, signature.outputs, "output") for name in fetches]
-            return signature._replace(outputs=list(dict.fromkeys(chosen)))
+            return Signature(signature.inputs, list(dict.fromkeys(chosen)))
         if not signature.outputs:
             raise UserError(f"{self.path} has no evident outputs. Name tensors with --fetch.")
         return signature
@@ -97,17 +107,17 @@ class Model:
 
     def _tensor_port(self, name: str) -> Port:
         tensor = self.graph.get_tensor_by_name(tensor_of(name))
-        try:
-            dtype = tensor.dtype.base_dtype
-        except errors.NotFoundError:
-            dtype = None
-        has_default = tensor.op.type == "PlaceholderWithDefault"
+        op = tensor.op.type
+        is_known = find_schema(op) is not None or self.graph._core.library().signature(op)
+        # All that tells the dtype of an unknown op's output is what its consumers take.
+        dtype = tensor.dtype.base_dtype if is_known or tensor.consumers() else None
+        has_default = op == "PlaceholderWithDefault"
         return Port(name.removesuffix(":0"), tensor.name, dtype, tensor.shape._dims, has_default)
 
     def needed_inputs(self, signature: Signature, fed: Collection[str]) -> list[Port]:
         """Those without a value yet that the outputs depend on."""
         required = [p for p in signature.inputs if not p.is_optional and p.tensor not in fed]
-        fetches = [port.tensor for port in signature.outputs]
+        fetches = [*(port.tensor for port in signature.outputs), *signature.effects]
         nodes = needed_nodes(self.nodes, fetches, {*fed, *(port.tensor for port in required)})
         used = {*fetches, *(tensor for node in nodes for tensor in data_inputs(node))}
         return [port for port in required if port.tensor in used]
@@ -120,7 +130,8 @@ class Model:
     ) -> None:
         feeds = {self.graph.get_tensor_by_name(tensor)._id for tensor in fed}
         fetches = [self.graph.get_tensor_by_name(port.tensor)._id for port in signature.outputs]
-        requirements.add_graph(self.graph._core, sorted(feeds), fetches, [])
+        targets = [self.graph.get_operation_by_name(name)._id for name in signature.effects]
+        requirements.add_graph(self.graph._core, sorted(feeds), fetches, targets)
 
     def function_names(self) -> list[str]:
         """The library's functions that Python can call directly."""
@@ -160,20 +171,21 @@ class SavedModel(Model):
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
-        return {
-            key: Signature(self._ports(signature.inputs), self._ports(signature.outputs))
-            for key, signature in self.stored.signatures.items()
-        }
+        return {key: self._signature(key) for key in self.stored.signatures}
+
+    def _signature(self, key: str) -> Signature:
+        stored = self.stored.signatures[key]
+        infos = flatten_infos(self.stored.signature_defs[key].outputs)
+        with reporting_damage(str(self.path)):
+            elements = {name: self.stored.element(info) for name, info in infos.items()}
+            effects = {name: e.name for name, e in elements.items() if isinstance(e, Operation)}
+            values = {name: spec for name, spec in stored.outputs.items() if name not in effects}
+            return Signature(self._ports(stored.inputs), self._ports(values), (*effects.values(),))
 
     def _ports(self, specs: Mapping[str, TensorSpec]) -> list[Port]:
         ports = []
         for key, spec in specs.items():
-            try:
-                port = self._tensor_port(spec.name or "")
-            except (KeyError, ValueError):
-                raise UserError(
-                    f"{self.path} is damaged: it has no tensor '{spec.name}'."
-                ) from None
+            port = self._tensor_port(spec.name or "")
             dims = spec.shape._dims if spec.shape else port.dims
             ports.append(port._replace(name=key, dtype=spec.dtype, dims=dims))
         return ports
@@ -206,7 +218,8 @@ class SavedModel(Model):
         if not copy.exists():
             copy.mkdir()
             for name in ("variables", "assets"):
-                (copy / name).symlink_to(self.path.absolute() / name)
+                if (self.path / name).exists():
+                    (copy / name).symlink_to(self.path.absolute() / name)
         message = _protos.message_class("SavedModel")(saved_model_schema_version=1)
         meta_graph = message.meta_graphs.add()
         meta_graph.ParseFromString(self.stored.core.serialized())

@@ -6,10 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tfcore import _dtypes
-from tfcore._array_functions import cast, ones, zeros
-from tfcore._convert import to_tensor
-from tfcore._tensor import Tensor
+import tfcore as tf
 
 _Self = TypeVar("_Self", bound="Initializer")
 
@@ -17,7 +14,7 @@ _Self = TypeVar("_Self", bound="Initializer")
 class Initializer:
     """Makes a variable's first value: `initializer(shape, dtype=None)`, in float32 by default."""
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define __call__.")
 
     def get_config(self) -> dict[str, Any]:
@@ -30,22 +27,22 @@ class Initializer:
         return cls(**{key: value for key, value in config.items() if key != "dtype"})
 
 
-def dtype_or_default(dtype: Any) -> _dtypes.DType:
-    return _dtypes.float32 if dtype is None else _dtypes.as_dtype(dtype)
+def dtype_or_default(dtype: Any) -> tf.DType:
+    return tf.float32 if dtype is None else tf.as_dtype(dtype)
 
 
 class Zeros(Initializer):
     """All zeros."""
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return zeros(shape, dtype_or_default(dtype))
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
+        return tf.zeros(shape, dtype_or_default(dtype))
 
 
 class Ones(Initializer):
     """All ones."""
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return ones(shape, dtype_or_default(dtype))
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
+        return tf.ones(shape, dtype_or_default(dtype))
 
 
 class Constant(Initializer):
@@ -54,9 +51,10 @@ class Constant(Initializer):
     def __init__(self, value: Any = 0.0) -> None:
         self.value = value
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
         wanted = dtype_or_default(dtype)
-        return cast(to_tensor(self.value, hint=wanted), wanted) * ones(shape, wanted)
+        value = tf.convert_to_tensor(self.value, dtype_hint=wanted)
+        return tf.cast(value, wanted) * tf.ones(shape, wanted)
 
     def get_config(self) -> dict[str, Any]:
         is_array = hasattr(self.value, "__array__")

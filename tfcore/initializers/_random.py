@@ -6,9 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tfcore._apply import apply_single
-from tfcore._array_functions import index_tensor
-from tfcore._tensor import Tensor
+import tfcore as tf
 from tfcore.initializers._base import Initializer, dtype_or_default
 
 _SEED_MODULUS = 2**31 - 2
@@ -34,12 +32,13 @@ class _Random(Initializer):
             seed = random.randrange(_SEED_MODULUS)
         self.seed = seed
 
-    def _draw(self, op: str, shape: Any, dtype: Any, scale: float, offset: float) -> Tensor:
+    def _draw(self, op: str, shape: Any, dtype: Any, scale: float, offset: float) -> tf.Tensor:
         wanted = dtype_or_default(dtype)
         if not wanted.is_floating:
             raise ValueError(f"{type(self).__name__} makes floats, not {wanted.name}.")
         seed = [self.seed % _SEED_MODULUS, 0]
-        return apply_single(op, index_tensor(shape), seed, dtype=wanted) * scale + offset
+        draws: tf.Tensor = getattr(tf.raw_ops, op)(shape=shape, seed=seed, dtype=wanted)
+        return draws * scale + offset
 
     def get_config(self) -> dict[str, Any]:
         config = {key: getattr(self, key) for key in self._config_keys}
@@ -58,7 +57,7 @@ class RandomUniform(_Random):
         self.minval = minval
         self.maxval = maxval
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
         width = self.maxval - self.minval
         return self._draw("StatelessRandomUniform", shape, dtype, width, self.minval)
 
@@ -72,7 +71,7 @@ class _Normal(_Random):
         self.mean = mean
         self.stddev = stddev
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
         return self._draw(self._op, shape, dtype, self.stddev, self.mean)
 
 
@@ -132,7 +131,7 @@ class VarianceScaling(_Random):
         window = math.prod(dims[:-2])
         return window * dims[-2], window * dims[-1]
 
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+    def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
         fan_in, fan_out = self._fans([int(dim) for dim in shape])
         count = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}[self.mode]
         variance = self.scale / max(1, count)

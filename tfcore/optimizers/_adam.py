@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcore._array_functions import cast
-from tfcore._math_functions import maximum, sqrt
-from tfcore._tensor import Tensor
-from tfcore._variable import Variable
+import tfcore as tf
 from tfcore.optimizers._base import Optimizer
 
 
@@ -34,11 +31,11 @@ class Adam(Optimizer):
         self.beta_2 = beta_2
         self.epsilon = epsilon
         self.amsgrad = amsgrad
-        self._momentums: list[Variable] = []
-        self._velocities: list[Variable] = []
-        self._velocity_hats: list[Variable] = []
+        self._momentums: list[tf.Variable] = []
+        self._velocities: list[tf.Variable] = []
+        self._velocity_hats: list[tf.Variable] = []
 
-    def build(self, variables: Sequence[Variable]) -> None:
+    def build(self, variables: Sequence[tf.Variable]) -> None:
         if self.built:
             return
         super().build(variables)
@@ -48,7 +45,9 @@ class Adam(Optimizer):
         for variable in variables if self.amsgrad else ():
             self._velocity_hats.append(self.add_variable_from_reference(variable, "velocity_hat"))
 
-    def update_step(self, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
+    def update_step(
+        self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
+    ) -> None:
         index = self._get_variable_index(variable)
         mean, mean_square = self._momentums[index], self._velocities[index]
         # Not ResourceApplyAdam: that rounds the betas to the variable's dtype before it takes them
@@ -57,11 +56,11 @@ class Adam(Optimizer):
         mean_square.assign_add((gradient * gradient - mean_square) * (1 - self.beta_2))
         if self.amsgrad:
             peak = self._velocity_hats[index]
-            mean_square = peak.assign(maximum(peak, mean_square))
+            mean_square = peak.assign(tf.maximum(peak, mean_square))
 
-        step = cast(self.iterations + 1, variable.dtype)
-        rate = learning_rate * sqrt(1 - self.beta_2**step) / (1 - self.beta_1**step)
-        variable.assign_sub(mean * rate / (sqrt(mean_square) + self.epsilon))
+        step = tf.cast(self.iterations + 1, variable.dtype)
+        rate = learning_rate * tf.sqrt(1 - self.beta_2**step) / (1 - self.beta_1**step)
+        variable.assign_sub(mean * rate / (tf.sqrt(mean_square) + self.epsilon))
 
     def get_config(self) -> dict[str, Any]:
         own = {key: getattr(self, key) for key in ("beta_1", "beta_2", "epsilon", "amsgrad")}

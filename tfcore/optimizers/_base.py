@@ -7,13 +7,8 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from tfcore import _context, _dtypes
-from tfcore._array_functions import cast, zeros
-from tfcore._convert import to_tensor
-from tfcore._math_functions import clip_by_value, maximum, reduce_sum, sqrt, square
+import tfcore as tf
 from tfcore._registry import snake_case
-from tfcore._tensor import Tensor
-from tfcore._variable import Variable
 
 _Self = TypeVar("_Self", bound="Optimizer")
 
@@ -62,21 +57,21 @@ class Optimizer:
         self.loss_scale_factor = loss_scale_factor
         self.built = False
 
-        self._iterations = Variable(0, False, name="iteration", dtype=_dtypes.int64)
+        self._iterations = tf.Variable(0, False, name="iteration", dtype=tf.int64)
         self._variables = [self._iterations]
-        self._learning_rate: Variable | Callable[[], Any]
+        self._learning_rate: tf.Variable | Callable[[], Any]
         if callable(learning_rate):
             self._learning_rate = learning_rate
         else:
-            self._learning_rate = Variable(float(learning_rate), False, name="learning_rate")
+            self._learning_rate = tf.Variable(float(learning_rate), False, name="learning_rate")
             self._variables.append(self._learning_rate)
-        self._trainable_variables: list[Variable] = []
+        self._trainable_variables: list[tf.Variable] = []
         self._positions: dict[int, int] = {}
-        self._undecayed_variables: list[Variable] = []
+        self._undecayed_variables: list[tf.Variable] = []
         self._undecayed_names: list[str] = []
 
     @property
-    def iterations(self) -> Variable:
+    def iterations(self) -> tf.Variable:
         """The number of updates so far."""
         return self._iterations
 
@@ -91,35 +86,35 @@ class Optimizer:
         self._learning_rate.assign(value)
 
     @property
-    def variables(self) -> list[Variable]:
+    def variables(self) -> list[tf.Variable]:
         """All of the state, in Keras 3's order."""
         return list(self._variables)
 
     def set_weights(self, weights: Sequence[Any]) -> None:
         """Assigns a value to each of `variables`, once the optimizer is built."""
         expected = [tuple(variable.shape) for variable in self._variables]
-        given = [tuple(to_tensor(value).shape) for value in weights]
+        given = [tuple(tf.convert_to_tensor(value).shape) for value in weights]
         if given != expected:
             raise ValueError(f"The optimizer's variables have shapes {expected}, not {given}.")
         for variable, value in zip(self._variables, weights, strict=True):
             variable.assign(value)
 
-    def build(self, variables: Sequence[Variable]) -> None:
+    def build(self, variables: Sequence[tf.Variable]) -> None:
         """Makes the state for these variables. The first update does it, if nothing else has."""
         self._trainable_variables = list(variables)
         self._positions = {id(variable): i for i, variable in enumerate(variables)}
         self.built = True
 
     def add_variable_from_reference(
-        self, reference_variable: Variable, name: str | None = None
-    ) -> Variable:
+        self, reference_variable: tf.Variable, name: str | None = None
+    ) -> tf.Variable:
         """Adds a variable of zeros to the state, with the shape and dtype of another."""
-        value = zeros(reference_variable.shape, reference_variable.dtype)
+        value = tf.zeros(reference_variable.shape, reference_variable.dtype)
         prefix = re.sub("[/:]", "_", reference_variable.name)
-        self._variables.append(Variable(value, False, name=f"{prefix}_{name or 'var'}"))
+        self._variables.append(tf.Variable(value, False, name=f"{prefix}_{name or 'var'}"))
         return self._variables[-1]
 
-    def _get_variable_index(self, variable: Variable) -> int:
+    def _get_variable_index(self, variable: tf.Variable) -> int:
         if id(variable) not in self._positions:
             raise ValueError(
                 f"The optimizer was built without variable '{variable.name}'. "
@@ -128,7 +123,7 @@ class Optimizer:
         return self._positions[id(variable)]
 
     def exclude_from_weight_decay(
-        self, var_list: Sequence[Variable] | None = None, var_names: Sequence[str] | None = None
+        self, var_list: Sequence[tf.Variable] | None = None, var_names: Sequence[str] | None = None
     ) -> None:
         """Exempts these variables, and those whose names contain one of these regexes."""
         if self.built:
@@ -136,17 +131,17 @@ class Optimizer:
         self._undecayed_variables = list(var_list or ())
         self._undecayed_names = list(var_names or ())
 
-    def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Variable]]) -> Variable:
+    def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, tf.Variable]]) -> tf.Variable:
         """Makes one update from (gradient, variable) pairs, and returns `iterations`."""
         pairs = list(grads_and_vars)
         self.apply([gradient for gradient, _ in pairs], [variable for _, variable in pairs])
         return self._iterations
 
     def apply(
-        self, grads: Sequence[Any], trainable_variables: Sequence[Variable] | None = None
+        self, grads: Sequence[Any], trainable_variables: Sequence[tf.Variable] | None = None
     ) -> None:
         """Makes one update; by default, of the variables that the optimizer was built for."""
-        if not _context.executing_eagerly():
+        if not tf.executing_eagerly():
             raise NotImplementedError("tfcore's optimizers work in eager mode only.")
         variables = (
             self._trainable_variables if trainable_variables is None else trainable_variables
@@ -160,9 +155,9 @@ class Optimizer:
 
         if self.loss_scale_factor is not None:
             gradients = [gradient / self.loss_scale_factor for gradient in gradients]
-        learning_rate = to_tensor(self.learning_rate, hint=_dtypes.float32)
+        learning_rate = tf.convert_to_tensor(self.learning_rate, dtype_hint=tf.float32)
         for gradient, variable in zip(self._clip(gradients), updated, strict=True):
-            rate = cast(learning_rate, variable.dtype)
+            rate = tf.cast(learning_rate, variable.dtype)
             if self._decays(variable):
                 variable.assign_sub(variable * self.weight_decay * rate)
             self.update_step(gradient, variable, rate)
@@ -170,24 +165,26 @@ class Optimizer:
                 variable.assign(variable.constraint(variable))
         self._iterations.assign_add(1)
 
-    def update_step(self, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
+    def update_step(
+        self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
+    ) -> None:
         """Updates one variable. The other two arguments have its dtype."""
         raise NotImplementedError(f"{type(self).__name__} must define update_step.")
 
-    def _decays(self, variable: Variable) -> bool:
+    def _decays(self, variable: tf.Variable) -> bool:
         return (
             self.weight_decay is not None
             and not any(variable is other for other in self._undecayed_variables)
             and not any(re.search(pattern, variable.name) for pattern in self._undecayed_names)
         )
 
-    def _clip(self, gradients: list[Tensor]) -> list[Tensor]:
+    def _clip(self, gradients: list[tf.Tensor]) -> list[tf.Tensor]:
         if self.clipnorm and self.clipnorm > 0:
             return [_clip_by_norm([gradient], self.clipnorm)[0] for gradient in gradients]
         if self.global_clipnorm and self.global_clipnorm > 0:
             return _clip_by_norm(gradients, self.global_clipnorm)
         if self.clipvalue and self.clipvalue > 0:
-            return [clip_by_value(g, -self.clipvalue, self.clipvalue) for g in gradients]
+            return [tf.clip_by_value(g, -self.clipvalue, self.clipvalue) for g in gradients]
         return gradients
 
     def get_config(self) -> dict[str, Any]:
@@ -209,19 +206,19 @@ class Optimizer:
 
 
 def _pair_up(
-    grads: Sequence[Any], variables: Sequence[Variable]
-) -> tuple[list[Tensor], list[Variable]]:
+    grads: Sequence[Any], variables: Sequence[tf.Variable]
+) -> tuple[list[tf.Tensor], list[tf.Variable]]:
     """The gradients that are not None, in their variables' dtypes, and those variables."""
     if len(grads) != len(variables):
         raise ValueError(f"There are {len(grads)} gradients for {len(variables)} variables.")
     gradients, updated, skipped = [], [], []
     for gradient, variable in zip(grads, variables, strict=True):
-        if not isinstance(variable, Variable):
+        if not isinstance(variable, tf.Variable):
             raise TypeError(f"Only a tf.Variable can be updated, not {type(variable).__name__}.")
         if gradient is None:
             skipped.append(variable.name)
             continue
-        tensor = cast(to_tensor(gradient, hint=variable.dtype), variable.dtype)
+        tensor = tf.cast(tf.convert_to_tensor(gradient, dtype_hint=variable.dtype), variable.dtype)
         if not tensor.shape.is_compatible_with(variable.shape):
             raise ValueError(
                 f"Variable '{variable.name}' has shape {variable.shape}, "
@@ -236,8 +233,8 @@ def _pair_up(
     return gradients, updated
 
 
-def _clip_by_norm(tensors: list[Tensor], limit: float) -> list[Tensor]:
+def _clip_by_norm(tensors: list[tf.Tensor], limit: float) -> list[tf.Tensor]:
     """Scales the tensors alike, so that the norm of all their elements is at most the limit."""
-    squares = [reduce_sum(square(cast(tensor, _dtypes.float64))) for tensor in tensors]
-    scale = limit / maximum(sqrt(sum(squares[1:], squares[0])), limit)
-    return [tensor * cast(scale, tensor.dtype) for tensor in tensors]
+    squares = [tf.reduce_sum(tf.square(tf.cast(tensor, tf.float64))) for tensor in tensors]
+    scale = limit / tf.maximum(tf.sqrt(sum(squares[1:], squares[0])), limit)
+    return [tensor * tf.cast(scale, tensor.dtype) for tensor in tensors]

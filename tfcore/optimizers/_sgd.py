@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcore._apply import apply_op
-from tfcore._tensor import Tensor
-from tfcore._variable import Variable
+import tfcore as tf
 from tfcore.optimizers._base import Optimizer
 
 
@@ -28,22 +26,32 @@ class SGD(Optimizer):
         super().__init__(learning_rate, *args, **options)
         self.momentum = float(momentum)
         self.nesterov = bool(nesterov)
-        self.momentums: list[Variable] = []
+        self.momentums: list[tf.Variable] = []
 
-    def build(self, variables: Sequence[Variable]) -> None:
+    def build(self, variables: Sequence[tf.Variable]) -> None:
         if self.built:
             return
         super().build(variables)
         if self.momentum:
             self.momentums = [self.add_variable_from_reference(v, "momentum") for v in variables]
 
-    def update_step(self, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
+    def update_step(
+        self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
+    ) -> None:
+        ops: Any = tf.raw_ops
         if not self.momentums:
-            apply_op("ResourceApplyGradientDescent", variable.handle, learning_rate, gradient)
+            ops.ResourceApplyGradientDescent(
+                var=variable.handle, alpha=learning_rate, delta=gradient
+            )
             return
-        velocity = self.momentums[self._get_variable_index(variable)]
-        inputs = (variable.handle, velocity.handle, learning_rate, gradient, self.momentum)
-        apply_op("ResourceApplyKerasMomentum", *inputs, use_nesterov=self.nesterov)
+        ops.ResourceApplyKerasMomentum(
+            var=variable.handle,
+            accum=self.momentums[self._get_variable_index(variable)].handle,
+            lr=learning_rate,
+            grad=gradient,
+            momentum=self.momentum,
+            use_nesterov=self.nesterov,
+        )
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"momentum": self.momentum, "nesterov": self.nesterov}

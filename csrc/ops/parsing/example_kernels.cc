@@ -16,8 +16,8 @@ std::vector<std::string_view> StringsNamed(const KernelContext& ctx, const std::
   }
   const NodeSpec::Range inputs = OptionalInput(ctx.node(), name);
   for (int i = inputs.begin; i < inputs.end; ++i) {
-    WithRank(ctx.input(i).shape(), ctx.node().InputArg(i).number_attr.empty() ? 1 : 0,
-             name.c_str());
+    const bool is_item = !ctx.node().InputArg(i).number_attr.empty();
+    TFC_REQUIRE(!is_item || ctx.input(i).size() == 1, "each of ", name, " must be one string");
     for (const TString& text : ctx.input(i).span<TString>()) strings.push_back(text);
   }
   return strings;

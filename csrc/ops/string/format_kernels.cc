@@ -111,8 +111,7 @@ class TensorPrinter {
   void Print() {
     if (tensor_.size() == 0) {
       out_ += "[]";
-    } else if (tensor_.rank() == 0 && tensor_.dtype() == DType::kString) {
-      out_ += tensor_.data<TString>()->view();
+
     } else {
       PrintAxis(0, 0);
     }

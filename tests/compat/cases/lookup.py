@@ -43,7 +43,7 @@ class Table:
 
     def export(self):
         exported = self.run("LookupTableExport", **self.dtypes)
-        return exported if isinstance(exported, str) else [np.asarray(part) for part in exported]
+        return exported if isinstance(exported, str) else [np.array(part) for part in exported]
 
     def contents(self):
         exported = self.export()

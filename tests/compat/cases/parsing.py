@@ -75,7 +75,18 @@ def has_unbatched_ragged_feature(args):
     return args.serialized.ndim == 0 and any(value.size for value in keys)
 
 
+SEQUENCE_KEYS = (
+    "context_sparse_keys",
+    "context_dense_keys",
+    "feature_list_sparse_keys",
+    "feature_list_dense_keys",
+    "feature_list_dense_missing_assumed_empty",
+)
 DIFFERENCES = [
+    laxer(
+        "A dense feature may have no elements.",
+        mutated=("dense_shapes", "context_dense_shapes", "feature_list_dense_shapes"),
+    ),
     other_values(
         "For a scalar `serialized`, ragged row splits are those of a batch of one."
         " TensorFlow leaves them unset.",

@@ -33,7 +33,16 @@ def row_splits(g, total):
     return np.array([0, *cuts, total], g.dtype("Tsplits"))
 
 
-@exact("StringLower", "StringUpper")
+@exact(
+    "StringLower",
+    "StringUpper",
+    differences=[
+        other_values(
+            "With `encoding='utf-8'`, a string does not end at its first NUL.",
+            when=lambda args: args.encoding and any(b"\0" in item for item in args.input.flat),
+        )
+    ],
+)
 def change_case(g):
     return {"input": texts(g, g.shape(), CASED), "encoding": g.choice(["", "utf-8"])}
 
@@ -54,7 +63,17 @@ NEGATIVE_LENGTH = {
 }
 
 
-@exact("Substr", differences=[other_values(**NEGATIVE_LENGTH), laxer(**NEGATIVE_LENGTH)])
+@exact(
+    "Substr",
+    differences=[
+        other_values(**NEGATIVE_LENGTH),
+        laxer(**NEGATIVE_LENGTH),
+        laxer(
+            "Broadcasting works at any rank.",
+            when=lambda args: max(args.input.ndim, args.pos.ndim) > 2,
+        ),
+    ],
+)
 def substr(g):
     dtype, shape = g.dtype(), g.shape(0, 2)
     bounds = g.choice([[], shape, g.broadcastable(shape)])
@@ -97,7 +116,14 @@ def split_v2(g):
     return {"input": texts(g, g.shape(1, 1), PIECES[:9]), "sep": sep, "maxsplit": g.int(-1, 2)}
 
 
-@exact("StringNGrams")
+@exact(
+    "StringNGrams",
+    differences=[
+        other_values(
+            "Empty `data_splits` give no n-grams.", when=lambda args: args.data_splits.size == 0
+        )
+    ],
+)
 def ngrams(g):
     data = texts(g, [g.int(0, 8)], longest=2)
     return {
@@ -324,7 +350,22 @@ def pattern(g, depth=2):
     return "|".join("".join(term() for _ in range(g.int(1, 2))) for _ in range(g.int(1, 2)))
 
 
-@exact("RegexFullMatch", "RegexReplace", "StaticRegexFullMatch", "StaticRegexReplace")
+@exact(
+    "RegexFullMatch",
+    "RegexReplace",
+    "StaticRegexFullMatch",
+    "StaticRegexReplace",
+    differences=[
+        other_values(
+            "`\\B` never matches between the bytes of one character.",
+            when=lambda args: "\\B" in str(args.pattern),
+        ),
+        stricter(
+            "`\\C` is not supported, and a rewrite with a stray backslash is refused.",
+            when=lambda args: "\\C" in str(args.pattern),
+        ),
+    ],
+)
 def regex(g):
     wrap = str if g.op.startswith("Static") else text
     chosen = g.choice(MALFORMED) if g.bool(0.1) else g.choice(["", "", "(?i)"]) + pattern(g)

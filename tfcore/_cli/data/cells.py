@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -15,9 +16,11 @@ from tfcore._cli.common import Array, UserError
 from tfcore._dtypes import DType
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_MISSING = {"", "-", "?", "na", "n/a", "#n/a", "null", "none"}
-# The minus sign and dashes, and the spaces and apostrophes that separate thousands.
-_TO_ASCII = str.maketrans("\u2212\u2013\u00a0\u2009\u202f\u2019", "--   '")
+_MISSING = {"", "-", "?", "na", "n/a", "null", "none"}
+# What a spreadsheet shows in place of a result: #DIV/0!, #NAME?, #N/A and the like.
+_FORMULA_ERROR = re.compile(r"#[\w/]+[!?]|#n/[av]|###+", re.IGNORECASE)
+# The minus sign, the dash and the apostrophe, which Unicode's normal forms leave as they are.
+_TO_ASCII = str.maketrans("\u2212\u2013\u2019", "--'")
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I)
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:%s\d{3})+"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -32,7 +35,10 @@ class BadCellError(Exception):
 
 
 def _plain(cell: str) -> str:
-    return (cell if cell.isascii() else cell.translate(_TO_ASCII)).strip()
+    # Normalising would turn a superscript or a fraction into plain digits.
+    if not cell.isascii() and not any(unicodedata.category(c) == "No" for c in cell):
+        cell = unicodedata.normalize("NFKC", cell).translate(_TO_ASCII)
+    return cell.strip()
 
 
 def is_number(cell: str) -> bool:
@@ -43,7 +49,12 @@ def is_label(cell: str) -> bool:
     """Whether the cell could be a heading. A mistyped or missing number could not."""
     text = _plain(cell).lower()
     is_value = is_number(text) or text in _MISSING or text in ("true", "false")
-    return not is_value and not re.match(r"[-+(]?[.,]?\d", text)
+    return not (is_value or _FORMULA_ERROR.fullmatch(text) or re.match(r"\W{0,2}\d", text))
+
+
+def is_comment(cells: list[str]) -> bool:
+    is_marked = cells[0].startswith("#") and not _FORMULA_ERROR.fullmatch(cells[0].strip())
+    return is_marked and not any(map(is_number, cells))
 
 
 def _proven_mark(cell: str) -> str | None:

@@ -88,11 +88,8 @@ def _to_array(cells: list[str], table: Table, port: Port, mark: str, path: Path)
         values = parse_cells(cells, dtype_of(port), mark)
     except BadCellError as error:
         row, column = divmod(error.position, len(columns))
-        hint = (
-            " If that line is a header, pass --header yes."
-            if row == 0 < len(table.rows) - 1
-            else ""
-        )
+        may_be_header = row == 0 and not table.has_header and len(table.rows) > 1
+        hint = " If that line is a header, pass --header yes." if may_be_header else ""
         raise UserError(
             f"{path}, line {table.rows[row].line}, column {columns[column] + 1}: {error}. "
             f"Input '{port.name}' is {port}.{hint}"

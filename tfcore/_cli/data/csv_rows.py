@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +16,9 @@ from tfcore._cli.progress import Progress
 
 # On a tie the comma loses, because it may be a decimal mark.
 _DELIMITERS = ";\t|,"
+_LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 1 << 16
 _LINES_PER_UPDATE = 1000
 
 
@@ -32,9 +33,13 @@ class Row(NamedTuple):
 def _split(text: str, delimiter: str, path: Path) -> Iterator[Row]:
     """Leaves out rows that hold nothing. A line of just `""` holds an empty string."""
     csv.field_size_limit(2**31 - 1)
-    lines = io.StringIO(text, newline="")
+    lines: Iterator[str] = (match[0] for match in _LINE.finditer(text))
     source = map(str.strip, lines) if delimiter == " " else lines
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=delimiter == " ", strict=True)
+    # Spaces belong to the cells, unless every delimiter at the top of the file has one after it.
+    top = re.sub(r'"[^"]*"', '"', text[:_SAMPLE_CHARACTERS])
+    followers = set(re.findall(re.escape(delimiter) + r'([^"\r\n])', top))
+    is_spaced = delimiter == " " or followers == {" "}
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     line = 1
     try:
         for cells in reader:

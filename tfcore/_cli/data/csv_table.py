@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tfcore import _dtypes
 from tfcore._cli.common import Port, UserError, count_of, note
 from tfcore._cli.data.arrays import row_width
-from tfcore._cli.data.cells import is_label, is_number
+from tfcore._cli.data.cells import is_comment, is_label, is_number
 from tfcore._cli.data.csv_rows import Row
 from tfcore._cli.data.text import TextOptions, find_name, loose_name
 
@@ -27,6 +27,7 @@ class Table(NamedTuple):
     rows: list[Row]
     # For each input, its columns.
     columns: dict[str, list[int]]
+    has_header: bool
 
 
 def columns_named_for(port: Port, headings: list[str]) -> list[int]:
@@ -58,13 +59,13 @@ def table_by_names(rows: list[Row], ports: list[Port], path: Path) -> Table | No
             raise UserError(f"{path}, line {header.line}: two columns are named for '{name}'.")
     body = [row for row in rows[best[0] + 1 :] if row.cells != header.cells]
     _check_widths(body, _width(header), path)
-    return Table(body, columns)
+    return Table(body, columns, has_header=True)
 
 
 def table_by_position(rows: list[Row], port: Port, path: Path, options: TextOptions) -> Table:
     """All columns, for one input."""
     if port.dtype is not _dtypes.string:
-        rows = [row for row in rows if row.filled() and not row.cells[0].startswith("#")]
+        rows = _without_blanks([row for row in rows if not is_comment(row.cells)])
     if not rows:
         raise UserError(f"{path} has no rows of data.")
     widths = Counter(_width(row) for row in rows)
@@ -79,7 +80,16 @@ def table_by_position(rows: list[Row], port: Port, path: Path, options: TextOpti
     first = min(_indent(row) for row in body)
     if header is not None and _width(header) == width and _is_row_label(header.cells[first]):
         first += row_width(port) != width - first
-    return Table(body, {port.name: list(range(first, width))})
+    return Table(body, {port.name: list(range(first, width))}, header is not None)
+
+
+def _without_blanks(rows: list[Row]) -> list[Row]:
+    """Under the header of a single column, an empty cell stays: it is a missing value."""
+    if any(len(row.cells) > 1 for row in rows):
+        return [row for row in rows if row.filled()]
+    leading = rows[:_MOST_LEADING_ROWS]
+    header = max((i for i, row in enumerate(leading) if is_label(row.cells[0])), default=0)
+    return [row for position, row in enumerate(rows) if position >= header or row.filled()]
 
 
 def _width(row: Row) -> int:
@@ -104,7 +114,7 @@ def _check_widths(body: list[Row], width: int, path: Path) -> None:
     for row in body:
         if len(row.cells) < width or _width(row) > width:
             raise UserError(
-                f"{path}, line {row.line}: there are {count_of(_width(row), 'cell')}, where the "
+                f"{path}, line {row.line}: the row has {count_of(_width(row), 'cell')}, but the "
                 f"table has {count_of(width, 'column')}. A cell that holds the delimiter must be "
                 "in quotes."
             )
@@ -130,9 +140,12 @@ def _find_data(rows: list[Row], width: int, port: Port, path: Path, options: Tex
         after_labels += 1
     if after_labels == len(leading):
         # Nothing looks like data, so let the conversion say what is wrong with it.
-        return min(start + 1, len(rows) - 1)
-    if after_labels > start or options.header:
+        return start + 1
+    if options.header:
         return max(after_labels, start + 1)
+    if after_labels > start:
+        _question_skipped_rows(rows[start:after_labels], path, options)
+        return after_labels
     if _numbers_the_columns(rows[start], rows[start + 1 : start + _MOST_LEADING_ROWS]):
         if not rows[start].cells[0]:
             return start + 1
@@ -152,7 +165,7 @@ def _is_title(row: Row, width: int, is_text: bool) -> bool:
 
 def _is_header(row: Row, port: Port) -> bool:
     filled = row.filled()
-    if port.dtype is _dtypes.bool and filled[0].strip().lower() in ("yes", "no"):
+    if port.dtype is _dtypes.bool and any(c.strip().lower() in ("yes", "no") for c in filled):
         return False
     return any(map(is_label, filled)) and not any(map(is_number, filled))
 
@@ -163,6 +176,20 @@ def _numbers_the_columns(row: Row, following: list[Row]) -> bool:
     counts = len(filled) > 1 and filled == [str(i) for i in range(len(filled))]
     has_fractions = any("." in cell or "," in cell for other in following for cell in other.cells)
     return counts and (has_fractions or not row.cells[0])
+
+
+def _question_skipped_rows(skipped: list[Row], path: Path, options: TextOptions) -> None:
+    """In a single column, the last row of text may be a header, or a value gone wrong."""
+    line, cells = skipped[-1].line, skipped[-1].filled()
+    if len(cells) > 1:
+        return
+    if re.search(r"(?<![\w.])\d", cells[0]):
+        raise UserError(
+            f"{path}, line {line}: '{cells[0]}' may be a heading or a mistyped number. "
+            "Correct it, or pass --header yes."
+        )
+    if len(skipped) > 1 and not options.quiet:
+        note(f"{path}: '{cells[0]}' on line {line} is taken for the header.")
 
 
 def _question_text_header(row: Row, path: Path, options: TextOptions) -> None:
