@@ -9,6 +9,7 @@ add_library(tfcore SHARED ${sources})
 set_target_properties(tfcore PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${TFCORE_PACKAGE_DIR}/lib)
 target_link_libraries(tfcore PRIVATE ${CMAKE_DL_LIBS})
 tfcore_link(tfcore library)
+tfcore_precompile_standard_headers(tfcore)
 
 include(cmake/simd.cmake)
 include(cmake/ops.cmake)

@@ -15,10 +15,10 @@ list(TRANSFORM families REPLACE "^csrc/ops/([^/]+)/.*" "\\1")
 list(REMOVE_DUPLICATES families)
 
 add_library(tfcore_ops OBJECT ${resident_sources})
-set_target_properties(tfcore_ops PROPERTIES CXX_VISIBILITY_PRESET hidden)
-set_property(SOURCE ${resident_sources} APPEND PROPERTY COMPILE_OPTIONS -fvisibility=default)
+set_property(SOURCE ${op_sources} APPEND PROPERTY COMPILE_OPTIONS -fvisibility=hidden)
 # Scalar code rounds alike on every CPU. csrc/simd fuses multiplies and adds where it means to.
 target_compile_options(tfcore_ops PRIVATE -ffp-contract=off)
+tfcore_precompile_standard_headers(tfcore_ops)
 
 # Appends to `declarations` and `calls` the C++ that calls the registration function of a file.
 macro(tfcore_add_call source prefix registry argument)

@@ -15,13 +15,25 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(TFCORE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
 if(TFCORE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${TFCORE_CCACHE})
+  # Without this setting, ccache keeps no object that used a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
   if(NOT DEFINED ENV{CCACHE_BASEDIR})
     # With a base directory, ccache shares objects between checkouts.
-    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
-         CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+    list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
   endif()
+  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER ${TFCORE_CCACHE})
 endif()
+
+# Parsing these is a third of a typical file's compile time. Our own headers stay out, so that a
+# change to one recompiles only its users. Clang's precompiled headers cannot move between folders.
+function(tfcore_precompile_standard_headers target)
+  if(TFCORE_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(headers algorithm array atomic bit cmath cstring limits map optional span string string_view
+                vector)
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    target_precompile_headers(${target} PRIVATE ${headers})
+  endif()
+endfunction()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -fno-math-errno -fwrapv
                     -ffunction-sections -fdata-sections)
