@@ -15,8 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(TFCORE_CCACHE ccache NO_CMAKE_FIND_ROOT_PATH)
 if(TFCORE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Without this setting, ccache keeps no object that used a precompiled header.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
+  # These let ccache keep objects that used a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1)
   if(NOT DEFINED ENV{CCACHE_BASEDIR})
     # With a base directory, ccache shares objects between checkouts.
     list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
@@ -30,6 +30,9 @@ function(tfcore_precompile_standard_headers target)
   if(TFCORE_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     set(headers algorithm array atomic bit cmath cstring limits map optional span string string_view
                 vector)
+    # No two precompiled headers have the same bytes, so ccache hashes this in their place.
+    file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.gch.sum
+         CONTENT "${CMAKE_CXX_COMPILER_VERSION} ${headers}\n")
     list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
     target_precompile_headers(${target} PRIVATE ${headers})
   endif()
