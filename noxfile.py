@@ -68,4 +68,4 @@ def compat(session: nox.Session) -> None:
     install(session, "test", "tensorflow")
     session.run("python", "-m", "tests.compat", *session.posargs)
     if not session.posargs:
-        session.run("pytest", "tests/formats/test_beside_tensorflow.py")
+        session.run("pytest", "tests/oracle")

@@ -125,6 +125,13 @@ PyObject* TensorFromStrings(PyObject*, PyObject* arguments) {
   });
 }
 
+// The package imports its tensor classes on first use, and they then call SetTensorClasses.
+void LoadTensorClasses() {
+  if (operand_class) return;
+  const Owned module(PyImport_ImportModule("tfcore._tensor"));
+  if (!operand_class) Raise(PyExc_RuntimeError, "tfcore has not finished importing");
+}
+
 PyObject* SetTensorClasses(PyObject*, PyObject* arguments) {
   return Guarded([&] {
     PyTypeObject* eager = nullptr;
@@ -192,13 +199,14 @@ const Tensor& TensorOf(PyObject* object) {
 
 Owned WrapTensor(Tensor tensor) {
   if (!tensor.valid()) Fail(Code::kInternal, "a result has no value");
+  LoadTensorClasses();
   Owned object(eager_class->tp_alloc(eager_class, 0));
   new (&HandleIn(object.get())) TensorHandle(std::move(tensor));
   return object;
 }
 
 PyObject* OperandClass() {
-  if (!operand_class) Raise(PyExc_RuntimeError, "tfcore has not finished importing");
+  LoadTensorClasses();
   return operand_class;
 }
 

@@ -157,7 +157,7 @@ def test_missing_ops_in_every_signature(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "op", "working"),
-    [("tf1_model", "Add", "set_gain"), ("tf2_module", "MatMul", "count_up")],
+    [("tf1_model", "AddV2", "set_gain"), ("tf2_module", "MatMul", "count_up")],
 )
 def test_missing_op_in_one_signature_fails_its_call(name, op, working, tmp_path):
     model = tf.saved_model.load(with_unknown_ops(name, tmp_path, op, "SaveV2"), "serve")

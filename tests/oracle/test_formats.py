@@ -1,19 +1,15 @@
-"""With TensorFlow in the same process: the schema table, and its reading what tfcore writes.
-
-`nox -s compat` runs these. They are skipped where TensorFlow is not installed.
-"""
+"""With TensorFlow in the same process: the schema table, and its reading what tfcore writes."""
 
 import importlib
 
 import numpy as np
 import pytest
+import tensorflow
 from google.protobuf import descriptor_pb2, descriptor_pool
 
 import tfcore as tf
 from tests.formats.support import arrays, assert_same, save
 from tfcore import _core, _protos
-
-tensorflow = pytest.importorskip("tensorflow")
 
 
 def all_types(scope, messages, enums):
