@@ -4,6 +4,7 @@
 #include "base/allocator.h"
 #include "capi/internal.h"
 #include "capi/plugin.h"
+#include "core/kernel.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -96,13 +97,13 @@ TF_KernelBuilder* TF_NewKernelBuilder(const char* op_name, const char* device_ty
 
 void TF_RegisterKernelBuilder(const char*, TF_KernelBuilder* builder, TF_Status* status) {
   Guard(status, [&] {
-    RegisterKernel([&] {
+    OrFailPlugin([&] {
       KernelDef def = Deref(builder).def;
       TFC_REQUIRE(builder->callbacks.compute, "the kernel for ", def.op,
                   " has no compute function");
       def.factory_with_data = PluginKernel::Create;
       def.data = new Callbacks(builder->callbacks);  // The registry keeps it for good.
-      return def;
+      Stage("kernel", def.op, [def] { KernelRegistry::Global().Register(def); });
     });
   });
   delete builder;

@@ -51,9 +51,15 @@ TF_OpDefinitionBuilder* TF_NewOpDefinitionBuilder(const char* op_name) {
 
 void TF_RegisterOpDefinition(TF_OpDefinitionBuilder* builder, TF_Status* status) {
   Guard(status, [&] {
-    RegisterOp([&] {
-      TFC_REQUIRE(!Deref(builder).op.name().empty(), "an op needs a name");
-      return builder->op.Build();
+    OrFailPlugin([&] {
+      const std::string& name = Deref(builder).op.name();
+      TFC_REQUIRE(!name.empty(), "an op needs a name");
+      Claim("op", name);
+      if (OpRegistry::Global().Find(name)) {
+        Fail(Code::kAlreadyExists, "the op '", name, "' is already registered by tfcore");
+      }
+      Stage("op", name,
+            [op = builder->op.Build()]() mutable { OpRegistry::Global().Register(std::move(op)); });
     });
   });
   delete builder;

@@ -37,6 +37,22 @@ py::list DescribeKernels(const std::string& op) {
   return described;
 }
 
+// Raises nothing, so that a trial process can do without the rest of the package.
+py::tuple TryToLoadPlugin(const std::string& path, const std::string& original) {
+  PluginReport report;
+  try {
+    const WithoutGil released;
+    report = LoadPlugin(path, {.name = original});
+  } catch (const Error& error) {
+    return py::make_tuple(static_cast<int>(error.code()), py::bytes(error.message()));
+  }
+  std::string lines;
+  for (const PluginReport::Item& item : report.provides) {
+    lines += StrCat(item.kind, ' ', item.name, '\0');
+  }
+  return py::make_tuple(0, py::bytes(lines));
+}
+
 void BindOps(py::module_& module) {
   module.def("op_names", [] { return OpRegistry::Global().Names(); });
   module.def("op_schema", [](const std::string& name) -> py::object {
@@ -58,7 +74,10 @@ void BindOps(py::module_& module) {
           "run",
           [](const PreparedOp& op, const std::vector<Tensor>& inputs) { return op.Run(inputs); },
           ReleaseGil());
-  module.def("load_kernel_plugin", LoadKernelPlugin);
+  module.def("load_plugin", TryToLoadPlugin);
+  module.def("shadowed_function", [](const std::string& name) {
+    return reinterpret_cast<uintptr_t>(ShadowedFunction(name.c_str()));
+  });
   module.def("divert_operators", DivertOperators);
   module.def("isa_name", simd::ActiveIsaName);
   module.def("num_threads", NumThreads);

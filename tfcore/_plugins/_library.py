@@ -7,7 +7,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-from tfcore import _core, errors
+from tfcore import _core
 from tfcore._plugins import _elf
 
 _RUNTIME = "libtfcore.so"
@@ -91,12 +91,10 @@ def _explain(message: str) -> str:
 
 def start(library: Library) -> list[str]:
     """Run the library's initialisation, and return the ops that it has kernels for."""
-    if _KERNEL_ENTRY not in library.entry_points:
-        kinds = " and ".join(library.entry_points)
-        raise PluginError(f"tfcore loads kernel plugins only, and this one defines {kinds}.")
     try:
-        return _core.load_kernel_plugin(os.fsencode(_path_to_open(library)))
-    except errors.OpError as error:
-        raise PluginError(_explain(error.message)) from error
+        code, text = _core.load_plugin(os.fsencode(_path_to_open(library)), library.path)
+        if code:
+            raise PluginError(_explain(text.decode()))
+        return text.decode().split("\0")
     except OSError as error:
         raise PluginError(f"it could not be prepared for loading ({error.strerror}).") from error
