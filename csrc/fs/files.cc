@@ -1,6 +1,5 @@
 #include "fs/files.h"
 
-#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,27 +22,26 @@ struct Registry {
     return *registry;
   }
 
-  FileSystem* Find(std::string_view scheme) const {
-    if (scheme.empty() || scheme == "file") return local.get();
-    for (const auto& [name, file_system] : others) {
+  using Table = std::vector<std::pair<std::string, Ref<FileSystem>>>;
+
+  static FileSystem* Find(const Table& table, std::string_view scheme) {
+    for (const auto& [name, file_system] : table) {
       if (name == scheme) return file_system.get();
     }
     return nullptr;
   }
 
+  void RequireFree(std::string_view scheme) const {
+    if (!Find(registered, scheme)) return;
+    Fail(Code::kAlreadyExists, "the scheme '", scheme, "' has a filesystem already");
+  }
+
   const Ref<FileSystem> local = MakeLocalFileSystem();
+  std::atomic<FileSystemFinder> finder = nullptr;
   Mutex mutex;
-  std::vector<std::pair<std::string, Ref<FileSystem>>> others;
+  Table registered{{"", local}, {"file", local}};
+  Table found;
 };
-
-// The length of "/" or "scheme://", which no operation on a path removes.
-size_t RootLength(std::string_view path) {
-  const std::string_view scheme = SchemeOf(path);
-  const size_t length = scheme.empty() ? 0 : scheme.size() + kSchemeMark.size();
-  return path.substr(length).starts_with('/') ? length + 1 : length;
-}
-
-std::optional<FileInfo> Stat(const std::string& path) { return FileSystemFor(path).Stat(path); }
 
 std::string DraftPath(const std::string& path) {
   static std::atomic<uint64_t> counter{0};
@@ -57,21 +55,50 @@ std::string DraftPath(const std::string& path) {
 void RegisterFileSystem(std::string_view scheme, Ref<FileSystem> file_system) {
   Registry& registry = Registry::Global();
   const Lock lock(registry.mutex);
-  if (registry.Find(scheme)) {
-    Fail(Code::kAlreadyExists, "the scheme '", scheme, "' has a filesystem already");
-  }
-  registry.others.emplace_back(scheme, std::move(file_system));
+  registry.RequireFree(scheme);
+  registry.registered.emplace_back(scheme, std::move(file_system));
 }
+
+void RequireFreeScheme(std::string_view scheme) {
+  Registry& registry = Registry::Global();
+  const Lock lock(registry.mutex);
+  registry.RequireFree(scheme);
+}
+
+std::vector<std::string> Schemes() {
+  Registry& registry = Registry::Global();
+  const Lock lock(registry.mutex);
+  std::vector<std::string> schemes;
+  for (const auto& entry : registry.registered) schemes.push_back(entry.first);
+  return schemes;
+}
+
+void SetFileSystemFinder(FileSystemFinder finder) { Registry::Global().finder = finder; }
 
 FileSystem& FileSystemFor(std::string_view path) {
   TFC_REQUIRE(path.find('\0') == path.npos, "a path cannot hold a NUL character");
   Registry& registry = Registry::Global();
-  const std::string_view scheme = SchemeOf(path);
+  const std::string scheme(SchemeOf(path));
   if (scheme.empty()) return *registry.local;
+  {
+    const Lock lock(registry.mutex);
+    if (FileSystem* known = Registry::Find(registry.registered, scheme)) return *known;
+    if (FileSystem* known = Registry::Find(registry.found, scheme)) return *known;
+  }
+  const FileSystemFinder finder = registry.finder;
+  if (!finder) {
+    Fail(Code::kUnimplemented, path, ": no filesystem serves the scheme '", scheme,
+         "'. Install a filesystem plugin for it, and load it with TF_RegisterFilesystemPlugin");
+  }
+  Ref<FileSystem> found;
+  try {
+    found = finder(scheme);  // unlocked, since it may run Python
+  } catch (const Error& error) {
+    Fail(error.code(), path, ": ", error.message());
+  }
   const Lock lock(registry.mutex);
-  if (FileSystem* found = registry.Find(scheme)) return *found;
-  Fail(Code::kUnimplemented, path, ": no filesystem serves the scheme '", scheme,
-       "'. Copy the files to a local folder");
+  registry.found.emplace_back(scheme, std::move(found));
+  return *Registry::Find(registry.found, scheme);
 }
 
 std::string_view SchemeOf(std::string_view path) {
@@ -97,45 +124,36 @@ std::string BaseNameOf(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
+size_t RootLength(std::string_view path) {
+  const std::string_view scheme = SchemeOf(path);
+  const size_t length = scheme.empty() ? 0 : scheme.size() + kSchemeMark.size();
+  return path.substr(length).starts_with('/') ? length + 1 : length;
+}
+
+std::optional<FileInfo> Stat(const std::string& path) { return FileSystemFor(path).Stat(path); }
+
+bool Exists(const std::string& path) { return FileSystemFor(path).Exists(path); }
+
 bool IsFile(const std::string& path) {
   const std::optional<FileInfo> info = Stat(path);
   return info && !info->is_directory;
 }
 
-bool IsDirectory(const std::string& path) {
-  const std::optional<FileInfo> info = Stat(path);
-  return info && info->is_directory;
-}
+bool IsDirectory(const std::string& path) { return FileSystemFor(path).IsDirectory(path); }
 
 std::vector<std::string> ListDirectory(const std::string& path) {
   std::vector<std::string> names = FileSystemFor(path).List(path);
+  for (std::string& name : names) {
+    if (name.ends_with('/')) name.pop_back();
+  }
+  std::erase(names, "");
   std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 
 std::vector<std::string> MatchPaths(const std::string& pattern) {
-  const size_t wildcard = pattern.find_first_of("*?[\\");
-  if (wildcard == pattern.npos) {
-    return Stat(pattern) ? std::vector<std::string>{pattern} : std::vector<std::string>{};
-  }
-  std::vector<std::string> paths{DirectoryOf(pattern.substr(0, wildcard))};
-  for (size_t begin = pattern.rfind('/', wildcard) + 1; begin < pattern.size();) {
-    const size_t end = std::min(pattern.find('/', begin), pattern.size());
-    const std::string part = pattern.substr(begin, end - begin);
-    begin = end + 1;
-    if (part.empty()) continue;
-    std::vector<std::string> matches;
-    for (const std::string& directory : paths) {
-      const std::string listed = directory.empty() ? "." : directory;
-      if (!IsDirectory(listed)) continue;
-      for (const std::string& name : ListDirectory(listed)) {
-        if (fnmatch(part.c_str(), name.c_str(), 0) == 0) {
-          matches.push_back(JoinPath(directory, name));
-        }
-      }
-    }
-    paths = std::move(matches);
-  }
+  std::vector<std::string> paths = FileSystemFor(pattern).Match(pattern);
   std::sort(paths.begin(), paths.end());
   return paths;
 }
@@ -156,13 +174,36 @@ std::string ReadFile(const std::string& path) {
   return contents;
 }
 
-void MakeDirectories(const std::string& path) {
-  std::vector<std::string> missing;
-  for (std::string next = path; next.size() > RootLength(next) && !IsDirectory(next);
-       next = DirectoryOf(next)) {
-    missing.push_back(next);
+Ref<WritableFile> OpenForWriting(const std::string& path) {
+  return FileSystemFor(path).OpenForWriting(path, false);
+}
+
+Ref<WritableFile> OpenForAppending(const std::string& path) {
+  return FileSystemFor(path).OpenForWriting(path, true);
+}
+
+void MakeDirectory(const std::string& path) { FileSystemFor(path).MakeDirectory(path); }
+
+void MakeDirectories(const std::string& path) { FileSystemFor(path).MakeDirectories(path); }
+
+void Copy(const std::string& from, const std::string& to) {
+  FileSystem& file_system = FileSystemFor(from);
+  if (&file_system != &FileSystemFor(to)) return CopyContents(from, to);
+  file_system.Copy(from, to);
+}
+
+void CopyContents(const std::string& from, const std::string& to) {
+  const Ref<ReadableFile> source = Open(from);
+  std::string buffer(size_t{1} << 20, '\0');
+  // Some backends report a missing file only now, and `to` must not be emptied in vain.
+  size_t count = source->Read(0, buffer.size(), buffer.data());
+  const Ref<WritableFile> target = OpenForWriting(to);
+  for (uint64_t offset = count;; offset += count) {
+    target->Append({buffer.data(), count});
+    if (count < buffer.size()) break;
+    count = source->Read(offset, buffer.size(), buffer.data());
   }
-  for (; !missing.empty(); missing.pop_back()) FileSystemFor(path).MakeDirectory(missing.back());
+  target->Close();
 }
 
 void Rename(const std::string& from, const std::string& to) {
@@ -173,7 +214,20 @@ void Rename(const std::string& from, const std::string& to) {
   file_system.Rename(from, to);
 }
 
-void Remove(const std::string& path) { FileSystemFor(path).Remove(path); }
+void RemoveFile(const std::string& path) { FileSystemFor(path).RemoveFile(path); }
+
+void RemoveDirectory(const std::string& path) { FileSystemFor(path).RemoveDirectory(path); }
+
+void RemoveTree(const std::string& path, Undeleted* undeleted) {
+  Undeleted ignored;
+  if (undeleted) *undeleted = {};
+  FileSystemFor(path).RemoveTree(path, undeleted ? *undeleted : ignored);
+}
+
+void Remove(const std::string& path) {
+  if (IsDirectory(path)) return RemoveDirectory(path);
+  RemoveFile(path);
+}
 
 bool TryRemove(const std::string& path) noexcept {
   try {
@@ -187,7 +241,7 @@ bool TryRemove(const std::string& path) noexcept {
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), draft_path_(DraftPath(path_)) {
   FileSystem& file_system = FileSystemFor(path_);
   try {
-    file_ = file_system.OpenForWriting(draft_path_);
+    file_ = file_system.OpenForWriting(draft_path_, false);
   } catch (const Error& error) {
     Fail(error.code(), path_, " cannot be written: ", error.message());
   }
@@ -212,6 +266,11 @@ void AtomicFile::Commit() {
 }
 
 void WriteFile(const std::string& path, std::string_view contents) {
+  if (!FileSystemFor(path).PrefersDraft(path)) {
+    const Ref<WritableFile> file = OpenForWriting(path);
+    file->Append(contents);
+    return file->Close();
+  }
   AtomicFile file(path);
   file.Append(contents);
   file.Commit();

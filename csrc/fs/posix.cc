@@ -35,6 +35,7 @@ Code CodeOf(int number) {
     case ENOTDIR:
     case ENOTEMPTY:
     case EBUSY:
+    case EBADF:
       return Code::kFailedPrecondition;
     case EINVAL:
     case ENAMETOOLONG:
@@ -55,9 +56,9 @@ const char* NativePath(const std::string& path) {
 
 class Descriptor {
  public:
-  Descriptor(std::string path, int flags) : path_(std::move(path)) {
+  Descriptor(std::string path, int flags, mode_t mode = 0666) : path_(std::move(path)) {
     do {
-      number_ = open(NativePath(path_), flags | O_CLOEXEC, 0666);
+      number_ = open(NativePath(path_), flags | O_CLOEXEC, mode);
     } while (number_ < 0 && errno == EINTR);
     if (number_ < 0) FailOn(path_);
   }
@@ -110,25 +111,69 @@ class LocalReadableFile final : public ReadableFile {
 
 class LocalWritableFile final : public WritableFile {
  public:
-  explicit LocalWritableFile(const std::string& path) : file_(path, O_WRONLY | O_CREAT | O_TRUNC) {}
+  LocalWritableFile(const std::string& path, bool append)
+      : file_(path, O_WRONLY | O_CREAT | (append ? O_APPEND : O_TRUNC)) {
+    const off_t end = append ? lseek(file_.number(), 0, SEEK_END) : 0;
+    if (end > 0) position_ = static_cast<uint64_t>(end);
+  }
+  LocalWritableFile(const LocalWritableFile&) = delete;
+  LocalWritableFile& operator=(const LocalWritableFile&) = delete;
+  ~LocalWritableFile() override { TryWrite(pending_); }
 
   void Append(std::string_view data) override {
-    while (!data.empty()) {
-      const ssize_t written = write(file_.number(), data.data(), data.size());
-      if (written < 0 && errno != EINTR) FailOn(file_.path());
-      if (written > 0) data.remove_prefix(static_cast<size_t>(written));
+    if (file_.number() < 0) FailOn(file_.path(), EBADF);
+    if (pending_.size() + data.size() > kBufferSize) Flush();
+    if (data.size() <= kBufferSize) {
+      pending_ += data;
+    } else if (!TryWrite(data)) {
+      FailOn(file_.path());
     }
+    position_ += data.size();
+  }
+
+  uint64_t Tell() override { return position_; }
+
+  void Flush() override {
+    const bool is_written = TryWrite(pending_);
+    pending_.clear();
+    if (!is_written) FailOn(file_.path());
   }
 
   void Sync() override {
+    Flush();
     if (fsync(file_.number()) != 0 && errno != EINVAL) FailOn(file_.path());
   }
 
-  void Close() override { file_.Close(); }
+  void Close() override {
+    Flush();
+    file_.Close();
+  }
 
  private:
+  static constexpr size_t kBufferSize = size_t{1} << 16;
+
+  bool TryWrite(std::string_view data) const noexcept {
+    while (!data.empty()) {
+      const ssize_t written = write(file_.number(), data.data(), data.size());
+      if (written < 0 && errno != EINTR) return false;
+      if (written > 0) data.remove_prefix(static_cast<size_t>(written));
+    }
+    return true;
+  }
+
   Descriptor file_;
+  std::string pending_;
+  uint64_t position_ = 0;
 };
+
+int64_t ModificationTime(const struct stat& info) {
+#ifdef __APPLE__
+  const timespec time = info.st_mtimespec;
+#else
+  const timespec time = info.st_mtim;
+#endif
+  return int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+}
 
 class LocalFileSystem final : public FileSystem {
  public:
@@ -136,14 +181,14 @@ class LocalFileSystem final : public FileSystem {
     return MakeRef<LocalReadableFile>(path);
   }
 
-  Ref<WritableFile> OpenForWriting(const std::string& path) override {
-    return MakeRef<LocalWritableFile>(path);
+  Ref<WritableFile> OpenForWriting(const std::string& path, bool append) override {
+    return MakeRef<LocalWritableFile>(path, append);
   }
 
   std::optional<FileInfo> Stat(const std::string& path) override {
     struct stat info = {};
     if (stat(NativePath(path), &info) == 0) {
-      return FileInfo{static_cast<uint64_t>(info.st_size), S_ISDIR(info.st_mode)};
+      return FileInfo{static_cast<uint64_t>(info.st_size), S_ISDIR(info.st_mode), ModificationTime(info)};
     }
     if (errno != ENOENT && errno != ENOTDIR) FailOn(path);
     return std::nullopt;
@@ -162,9 +207,20 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void MakeDirectory(const std::string& path) override {
-    if (mkdir(NativePath(path), 0777) == 0) return;
-    if (errno != EEXIST) FailOn(path);
-    if (!IsDirectory(path)) FailOn(path, ENOTDIR);
+    if (mkdir(NativePath(path), 0777) != 0) FailOn(path);
+  }
+
+  void Copy(const std::string& from, const std::string& to) override {
+    struct stat source = {};
+    struct stat target = {};
+    if (stat(NativePath(from), &source) != 0) FailOn(from);
+    const bool is_new = stat(NativePath(to), &target) != 0;
+    if (!is_new && source.st_dev == target.st_dev && source.st_ino == target.st_ino) return;
+    // A new file has the source's permissions before it has any of its contents.
+    if (is_new && S_ISREG(source.st_mode)) {
+      Descriptor(to, O_WRONLY | O_CREAT, (source.st_mode & 0777) | S_IWUSR).Close();
+    }
+    CopyContents(from, to);
   }
 
   void Rename(const std::string& from, const std::string& to) override {
@@ -181,8 +237,25 @@ class LocalFileSystem final : public FileSystem {
     return link(NativePath(from), NativePath(to)) == 0;
   }
 
-  void Remove(const std::string& path) override {
-    if (std::remove(NativePath(path)) != 0) FailOn(path);
+  void RemoveFile(const std::string& path) override {
+    if (unlink(NativePath(path)) != 0) FailOn(path);
+  }
+
+  void RemoveDirectory(const std::string& path) override {
+    if (rmdir(NativePath(path)) != 0) FailOn(path);
+  }
+
+  // Renaming would put a plain file in the place of a link or a device.
+  bool PrefersDraft(const std::string& path) override {
+    struct stat info = {};
+    return lstat(NativePath(path), &info) != 0 || S_ISREG(info.st_mode);
+  }
+
+ private:
+  // A link is removed, and what it points at is left.
+  bool IsTree(const std::string& path) override {
+    struct stat info = {};
+    return lstat(NativePath(path), &info) == 0 && S_ISDIR(info.st_mode);
   }
 };
 

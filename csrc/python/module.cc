@@ -4,6 +4,7 @@
 #include "core/codec.h"
 #include "core/op_registry.h"
 #include "python/bindings.h"
+#include "python/callbacks.h"
 #include "python/operators.h"
 #include "runtime/eager.h"
 #include "simd/isa.h"
@@ -116,4 +117,6 @@ PYBIND11_MODULE(_core, module) {
   BindOps(module);
   BindGraph(module);
   BindFormats(module);
+  BindCallbacks(module.ptr());
+  BindFiles(module.ptr());
 }

@@ -14,7 +14,8 @@ void ReadFile(KernelContext& ctx) {
 void WriteFile(KernelContext& ctx) {
   const std::string path(ctx.input(0).scalar<TString>("filename").view());
   const TString& contents = ctx.input(1).scalar<TString>("contents");
-  fs::MakeDirectories(fs::DirectoryOf(path));
+  const std::string directory = fs::DirectoryOf(path);
+  if (!directory.empty() && !fs::Exists(directory)) fs::MakeDirectories(directory);
   fs::WriteFile(path, contents);
 }
 
