@@ -18,7 +18,9 @@ def describe(exception: BaseException) -> tuple[int, bytes]:
     if isinstance(exception, errors.OpError):
         code, message = exception.error_code, exception.message
     else:
-        code = next((c for kind, c in _CODES.items() if isinstance(exception, kind)), errors.UNKNOWN)
+        code = next(
+            (c for kind, c in _CODES.items() if isinstance(exception, kind)), errors.UNKNOWN
+        )
         trace = "".join(traceback.format_exception(exception))
         message = f"{type(exception).__name__}: {exception}\n{trace}"
     return code, message.encode(errors="backslashreplace")

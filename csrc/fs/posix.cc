@@ -188,7 +188,8 @@ class LocalFileSystem final : public FileSystem {
   std::optional<FileInfo> Stat(const std::string& path) override {
     struct stat info = {};
     if (stat(NativePath(path), &info) == 0) {
-      return FileInfo{static_cast<uint64_t>(info.st_size), S_ISDIR(info.st_mode), ModificationTime(info)};
+      return FileInfo{static_cast<uint64_t>(info.st_size), S_ISDIR(info.st_mode),
+                      ModificationTime(info)};
     }
     if (errno != ENOENT && errno != ENOTDIR) FailOn(path);
     return std::nullopt;

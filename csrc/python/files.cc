@@ -171,8 +171,8 @@ Owned ToPython(const std::vector<std::string>& names) {
 }
 Owned ToPython(const std::optional<fs::FileInfo>& info) {
   if (!info) return Owned::Share(Py_None);
-  return Owned(Py_BuildValue("(KNL)", info->size, PyBool_FromLong(info->is_directory),
-                             info->mtime_nsec));
+  return Owned(
+      Py_BuildValue("(KNL)", info->size, PyBool_FromLong(info->is_directory), info->mtime_nsec));
 }
 
 struct Argument {

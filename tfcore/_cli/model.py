@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,7 @@ from tfcore._operation import Operation
 from tfcore._schema import find_schema
 from tfcore._session import Session
 from tfcore._spec import TensorSpec
+from tfcore.io import gfile
 
 _DEFAULT_SIGNATURE = "serving_default"
 
@@ -44,7 +46,7 @@ def _suggest(name: str, known: Iterable[str]) -> str:
 class Model:
     """By itself, a frozen graph. Its one signature is a guess."""
 
-    def __init__(self, path: Path, graph: Graph) -> None:
+    def __init__(self, path: str, graph: Graph) -> None:
         self.path = path
         self.graph = graph
         self.tags: list[str] = []
@@ -149,7 +151,7 @@ class Model:
 
     def graph_def(self) -> Any:
         """The file's own `GraphDef`, so that a fault in our import cannot reach TensorFlow too."""
-        if self.path.suffix == ".meta":
+        if self.path.endswith(".meta"):
             serialized = _protos.read_file("MetaGraphDef", self.path)
             return _protos.message_class("MetaGraphDef").FromString(serialized).graph_def
         return _protos.message_class("GraphDef").FromString(
@@ -164,7 +166,7 @@ class Model:
 
 
 class SavedModel(Model):
-    def __init__(self, path: Path, tags: list[str]) -> None:
+    def __init__(self, path: str, tags: list[str]) -> None:
         self.stored = StoredModel(path, tags)
         super().__init__(path, self.stored.graph)
         self.tags = self.stored.tags
@@ -176,7 +178,7 @@ class SavedModel(Model):
     def _signature(self, key: str) -> Signature:
         stored = self.stored.signatures[key]
         infos = flatten_infos(self.stored.signature_defs[key].outputs)
-        with reporting_damage(str(self.path)):
+        with reporting_damage(self.path):
             elements = {name: self.stored.element(info) for name, info in infos.items()}
             effects = {name: e.name for name, e in elements.items() if isinstance(e, Operation)}
             values = {name: spec for name, spec in stored.outputs.items() if name not in effects}
@@ -218,8 +220,7 @@ class SavedModel(Model):
         if not copy.exists():
             copy.mkdir()
             for name in ("variables", "assets"):
-                if (self.path / name).exists():
-                    (copy / name).symlink_to(self.path.absolute() / name)
+                _mirror(gfile.join(self.path, name), copy / name)
         message = _protos.message_class("SavedModel")(saved_model_schema_version=1)
         meta_graph = message.meta_graphs.add()
         meta_graph.ParseFromString(self.stored.core.serialized())
@@ -228,9 +229,22 @@ class SavedModel(Model):
         return copy
 
 
+def _mirror(source: str, target: Path) -> None:
+    """Makes a folder, if it exists, appear at a local path."""
+    if "://" not in source:
+        if os.path.exists(source):
+            target.symlink_to(os.path.abspath(source))
+    elif gfile.isdir(source):
+        target.mkdir()
+        for name in gfile.listdir(source):
+            _mirror(gfile.join(source, name), target / name)
+    elif gfile.exists(source):
+        gfile.copy(source, target)
+
+
 def add_model_arguments(parser: argparse.ArgumentParser, *, runs: bool = True) -> None:
     parser.add_argument(
-        "model", type=Path, metavar="MODEL", help="a SavedModel's folder, or a .pb or .pbtxt graph"
+        "model", metavar="MODEL", help="a SavedModel's folder, or a .pb or .pbtxt graph"
     )
     parser.add_argument(
         "--tags", metavar="TAG,...", help="of the MetaGraph (default: serve, or the only one)"
@@ -248,7 +262,7 @@ def add_model_arguments(parser: argparse.ArgumentParser, *, runs: bool = True) -
         )
 
 
-def _choose_tags(path: Path, given: str | None) -> list[str]:
+def _choose_tags(path: str, given: str | None) -> list[str]:
     try:
         choices = [meta_graph.tags() for meta_graph in read_meta_graphs(path)]
     except OSError as error:
@@ -266,12 +280,12 @@ def _choose_tags(path: Path, given: str | None) -> list[str]:
 
 
 def open_model(arguments: argparse.Namespace) -> Model:
-    path: Path = arguments.model
-    if not path.exists():
+    path: str = arguments.model
+    if not gfile.exists(path):
         raise UserError(f"there is no model at {path}: it does not exist.")
-    if path.is_file() and path.name in ("saved_model.pb", "saved_model.pbtxt"):
-        path = path.parent
-    if path.is_dir():
+    if os.path.basename(path) in ("saved_model.pb", "saved_model.pbtxt") and not gfile.isdir(path):
+        path = os.path.dirname(path) or "."
+    if gfile.isdir(path):
         return SavedModel(path, _choose_tags(path, arguments.tags))
     if arguments.tags is not None:
         raise UserError(f"--tags is for SavedModels, and {path} is a single graph.")
