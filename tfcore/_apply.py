@@ -40,6 +40,8 @@ def apply_schema(
     for key, value in attr_values.items():
         if value is not None:
             declared = schema.attrs[key]
+            if declared.kind == "func":
+                value = _name_functions(value)
             attrs[key] = encode_attr(key, declared.kind, declared.is_list, value)
     arguments = _convert_inputs(schema, values)
     infer_attrs(schema, arguments, attrs)
@@ -51,6 +53,14 @@ def apply_schema(
         return schema.group_outputs(operation.outputs, attrs) if schema.outputs else operation
     outputs = _run(schema, inputs, attrs)
     return schema.group_outputs(outputs, attrs) if schema.outputs else None
+
+
+def _name_functions(value: Any) -> Any:
+    """Takes the definitions in a `func` attribute into the graph being built."""
+    if type(value) is list:
+        return [_name_functions(item) for item in value]
+    graph = _context.building_graph()
+    return graph._add_definition(value) if graph and hasattr(value, "library") else value
 
 
 def _as_list(schema: OpSchema, arg: ArgSchema, value: Any) -> Sequence[Any]:
@@ -103,12 +113,19 @@ def _type_attr(tensor: Tensor) -> Attr:
 
 
 def _graph_for(inputs: Sequence[Any]) -> Graph | None:
-    """The graph of the inputs, or else the one being built."""
+    """The function being traced, or else the graph of the inputs, or else the one being built."""
+    building = _context.building_graph()
+    if building is not None and building.building_function:
+        return building
     for tensor in inputs:
         if not isinstance(tensor, EagerTensor):
             graph: Graph = tensor.graph
+            if graph.building_function:
+                from tfcore._tracing.graph import out_of_scope
+
+                raise out_of_scope(tensor)
             return graph
-    return _context.building_graph()
+    return building
 
 
 def _run(schema: OpSchema, inputs: Sequence[Any], attrs: dict[str, Attr]) -> list[EagerTensor]:

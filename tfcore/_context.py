@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 from tfcore import _core
 
@@ -34,6 +34,31 @@ def building_graph() -> Graph | None:
 def executing_eagerly() -> bool:
     """Whether ops run at once, as they do unless a graph is the default."""
     return building_graph() is None
+
+
+def inside_function() -> bool:
+    """Whether a `tf.function` is being traced."""
+    return _thread.graph is not None and _thread.graph.building_function
+
+
+def outermost_graph() -> Graph | None:
+    """The graph around all functions that are being traced, or None for eager execution."""
+    graph: Any = building_graph()
+    while graph is not None and graph.building_function:
+        graph = graph.outer_graph
+    return graph  # type: ignore[no-any-return]
+
+
+@contextmanager
+def init_scope() -> Iterator[None]:
+    """Leaves all functions that are being traced, so that ops run now, and only this once."""
+    inner, outer = _thread.graph, outermost_graph()
+    _thread.graph = outer
+    try:
+        with nullcontext() if outer is None else outer.control_dependencies(None):
+            yield
+    finally:
+        _thread.graph = inner
 
 
 def disable_eager_execution() -> None:

@@ -33,10 +33,14 @@ class GraphKeys:
 class _Scopes(threading.local):
     name = ""  # empty, or ends with a slash
     control_inputs: tuple[int, ...] = ()
+    device = ""
 
 
 class Graph:
     """A set of operations that only ever grows."""
+
+    #: Whether this is the body of a function.
+    building_function = False
 
     def __init__(self) -> None:
         self._core = _core.Graph()
@@ -46,6 +50,7 @@ class Graph:
         self._naming_lock = threading.Lock()
         self._scopes = _Scopes()
         self._finalized = False
+        self._callees: dict[Any, str] = {}
 
     @classmethod
     def _wrap(cls, core: _core.Graph) -> Graph:
@@ -189,14 +194,30 @@ class Graph:
             input_ids = [self._adopt(tensor)._id for tensor in inputs]
         after = self._scopes.control_inputs
         try:
-            node_id = self._core.add_node(name, op, tuple(attrs.items()), input_ids, after)
+            node_id = self._core.add_node(
+                name, op, tuple(attrs.items()), input_ids, after, self._scopes.device
+            )
         except (errors.InvalidArgumentError, errors.AlreadyExistsError) as error:
             raise ValueError(error.message) from None
         return self._operation(node_id)
 
+    def _add_function(self, library: _core.FunctionLibrary, name: str) -> str:
+        """Takes a function into the graph's library, and returns the name that it has there."""
+        return library.copy_to(name, self._core.library())
+
+    def _add_definition(self, definition: Any) -> str:
+        if definition not in self._callees:
+            self._callees[definition] = self._add_function(definition.library, definition.name)
+        return self._callees[definition]
+
     def _adopt(self, tensor: Tensor) -> SymbolicTensor:
         """The tensor itself, or a constant with the value of an eager one."""
         if isinstance(tensor, EagerTensor):
+            if not tensor.dtype.is_numpy_compatible:
+                raise RuntimeError(
+                    "A variable, table or dataset that was made eagerly cannot be used in a "
+                    "tf.Graph. Make it in the graph, or use tf.function."
+                )
             return self._add_constant(tensor, "Const")
         element: SymbolicTensor = self.as_graph_element(tensor)
         return element
@@ -237,8 +258,22 @@ class Graph:
             self._scopes.name = outer
 
     @contextmanager
-    def control_dependencies(self, control_inputs: Iterable[Any] | None) -> Iterator[None]:
+    def device(self, device_name_or_function: str | None) -> Iterator[None]:
+        """Asks for a device for the nodes added in this block. None lifts the outer blocks'."""
+        outer, self._scopes.device = self._scopes.device, device_name_or_function or ""
+        try:
+            yield
+        finally:
+            self._scopes.device = outer
+
+    def control_dependencies(
+        self, control_inputs: Iterable[Any] | None
+    ) -> AbstractContextManager[None]:
         """Makes the nodes added in this block run after these. None lifts the outer blocks'."""
+        return self._running_after(control_inputs)
+
+    @contextmanager
+    def _running_after(self, control_inputs: Iterable[Any] | None) -> Iterator[None]:
         outer = self._scopes.control_inputs
         ids = [] if control_inputs is None else list(outer)
         for element in map(self.as_graph_element, control_inputs or ()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from tfcore import _context, _dtypes, errors
@@ -92,10 +92,21 @@ class Operation:
 class SymbolicTensor(Tensor):
     """An output of a node. It has a value only while a session runs it."""
 
+    # Gives the tensor from outside a function that this one stands for, while that is alive.
+    _stands_for: Callable[[], Tensor | None] | None = None
+
     def __init__(self, op: Operation, index: int) -> None:
         self._op = op
         self._id = (op._id, index)
         self._dtype: DType | None = None
+
+    @property
+    def _external(self) -> Tensor | None:
+        return None if self._stands_for is None else self._stands_for()
+
+    @_external.setter
+    def _external(self, tensor: Tensor) -> None:
+        self._stands_for = lambda: tensor
 
     @property
     def op(self) -> Operation:
@@ -145,7 +156,16 @@ class SymbolicTensor(Tensor):
         return _session_or_default(session).run(self, feed_dict)
 
     def _refuse(self, use: str, error: type[Exception]) -> NoReturn:
-        raise error(f"Cannot {use} '{self.name}': it has a value only in a session's run.")
+        reason = "it has a value only in a session's run."
+        if self.graph.building_function:
+            reason = "it is a symbolic tensor of a tf.function, and has no value during tracing."
+            if error is errors.OperatorNotAllowedInGraphError:
+                reason += (
+                    " Python's if, while and for work on tensors only where tfcore converts the"
+                    " source, which needs autograph=True and a source file. Elsewhere, use tf.cond"
+                    " or tf.while_loop."
+                )
+        raise error(f"Cannot {use} '{self.name}': {reason}")
 
     def numpy(self) -> NoReturn:
         self._refuse("call numpy() on", AttributeError)
@@ -162,14 +182,20 @@ class SymbolicTensor(Tensor):
             self._refuse("iterate over", errors.OperatorNotAllowedInGraphError)
         return map(self.__getitem__, range(length))
 
-    # These tensors are the keys of feeds, so they compare by identity.
+    def __len__(self) -> NoReturn:
+        raise TypeError(f"len() is not defined for the symbolic '{self.name}'. Use tf.shape.")
+
+    # Outside functions these tensors are the keys of feeds, so they compare by identity.
     __hash__ = object.__hash__
 
-    def __eq__(self, other: object) -> bool:
-        return self is other
+    def __eq__(self, other: object) -> Any:
+        return super().__eq__(other) if self._compares_elements() else self is other
 
-    def __ne__(self, other: object) -> bool:
-        return self is not other
+    def __ne__(self, other: object) -> Any:
+        return super().__ne__(other) if self._compares_elements() else self is not other
+
+    def _compares_elements(self) -> bool:
+        return self.graph.building_function and _context.inside_function()
 
     def __repr__(self) -> str:
         return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"

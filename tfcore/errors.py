@@ -25,6 +25,10 @@ class OperatorNotAllowedInGraphError(TypeError):
     """Python needed the value of a tensor that is only a node of a graph."""
 
 
+class InaccessibleTensorError(ValueError):
+    """A tensor was used outside the function, branch or loop body that made it."""
+
+
 class OpError(Exception):
     """The base of all failures that come from the runtime."""
 

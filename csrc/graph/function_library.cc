@@ -74,6 +74,12 @@ const FunctionDef& FunctionLibrary::Get(std::string_view name) const {
   return *function;
 }
 
+std::string FunctionLibrary::Bytes(std::string_view name) const {
+  Lock lock(state_->mutex);
+  const auto found = state_->by_name.find(name);
+  return found == state_->by_name.end() ? "" : found->second->encoded.bytes;
+}
+
 std::vector<EncodedFunction> FunctionLibrary::Export() const {
   Lock lock(state_->mutex);
   std::vector<EncodedFunction> functions;

@@ -15,6 +15,7 @@ class FunctionLibrary : public RefCounted {
   // Null if absent. Throws if the function's bytes are damaged.
   const FunctionDef* Find(std::string_view name) const;
   const FunctionDef& Get(std::string_view name) const;  // throws kNotFound
+  std::string Bytes(std::string_view name) const;       // the FunctionDef; empty if absent
   // In the order added.
   std::vector<EncodedFunction> Export() const;
 

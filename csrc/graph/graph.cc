@@ -122,6 +122,10 @@ Shape Graph::ShapeOf(Output output) { return state_->inference.FactOf(output).sh
 
 HandleInfo Graph::HandleOf(Output output) { return state_->inference.FactOf(output).handle; }
 
+void Graph::SetHandle(Output output, HandleInfo info) {
+  state_->inference.FactOf(output).handle = std::move(info);
+}
+
 Tensor Graph::ValueOf(Output output) {
   const Tensor* value = state_->inference.ValueOf(output);
   return value ? *value : Tensor();

@@ -72,6 +72,7 @@ class Graph : public RefCounted {
   Tensor ValueOf(Output output);
   // Adds to what is known; throws on a contradiction.
   void SetShape(Output output, const Shape& shape);
+  void SetHandle(Output output, HandleInfo info);
 
   const Ref<FunctionLibrary>& library() const { return library_; }
   Mutex& mutex() const { return mutex_; }

@@ -1,5 +1,7 @@
 // Graphs, and what runs them. Python knows a node by its id, and an output as (id, index).
+#include "core/variable.h"
 #include "graph/import.h"
+#include "graph/traced_function.h"
 #include "python/bindings.h"
 #include "runtime/eager.h"
 #include "runtime/session.h"
@@ -56,10 +58,11 @@ py::object Text(std::string_view text) {
 }
 
 int AddNode(Graph& graph, std::string name, const std::string& op, AttrMap attrs,
-            const OutputIds& inputs, const NodeIds& control_inputs) {
+            const OutputIds& inputs, const NodeIds& control_inputs, std::string device) {
   const LockedGraph locked(graph);
   Node& node = graph.AddNode(std::move(name), op, std::move(attrs), locked.Find(inputs),
                              locked.Find(control_inputs));
+  node.device = std::move(device);
   try {
     graph.CheckShapes(node);
   } catch (...) {
@@ -121,6 +124,61 @@ std::string Serialize(Graph& graph) {
   return EncodeGraphDef(ExportGraphDef(graph));
 }
 
+Subgraph SubgraphOf(Graph& graph, const LockedGraph& locked, const OutputIds& feeds,
+                    const OutputIds& fetches, const NodeIds& targets) {
+  return {Ref<Graph>::Share(&graph), locked.Find(feeds), locked.Find(fetches),
+          locked.Find(targets)};
+}
+
+NodeIds IdsOf(const std::vector<Node*>& nodes) {
+  NodeIds ids;
+  for (const Node* node : nodes) ids.push_back(node->id);
+  return ids;
+}
+
+void BindTracing(RefClass<Graph>& graphs) {
+  graphs
+      .def("define_function",
+           [](Graph& graph, std::string name, const OutputIds& feeds, const OutputIds& fetches,
+              const NodeIds& targets) {
+             const LockedGraph locked(graph);
+             const Subgraph body = SubgraphOf(graph, locked, feeds, fetches, targets);
+             graph.library()->Add(EncodeTracedFunction(std::move(name), body));
+           })
+      .def("prune",
+           [](Graph& graph, const OutputIds& feeds, const OutputIds& fetches,
+              const NodeIds& targets) {
+             const LockedGraph locked(graph);
+             return IdsOf(Prune(SubgraphOf(graph, locked, feeds, fetches, targets)));
+           })
+      .def("nodes_with_effects",
+           [](Graph& graph) {
+             const LockedGraph locked(graph);
+             return IdsOf(NodesWithEffects(graph));
+           })
+      .def("value_of",
+           [](Graph& graph, OutputId id) {
+             const Tensor value = graph.ValueOf(LockedGraph(graph).Find(id));
+             return value.valid() ? py::cast(value) : py::none();
+           })
+      .def("handle_of",
+           [](Graph& graph, OutputId id) {
+             const HandleInfo held = graph.HandleOf(LockedGraph(graph).Find(id));
+             return py::make_tuple(static_cast<int>(held.dtype), held.shape);
+           })
+      .def("set_handle", [](Graph& graph, OutputId id, DType dtype, const Shape& shape) {
+        graph.SetHandle(LockedGraph(graph).Find(id), {dtype, shape});
+      });
+}
+
+// The dtype and the declared shape of the variable behind a handle. None for any other tensor.
+py::object DescribeVariable(const Tensor& handle) {
+  const bool is_handle = handle.dtype() == DType::kResource && handle.size() == 1;
+  const auto* variable = is_handle ? dynamic_cast<Variable*>(handle.object()) : nullptr;
+  if (!variable) return py::none();
+  return py::make_tuple(variable->dtype(), variable->declared_shape());
+}
+
 void BindGraphClass(py::module_& module) {
   RefClass<FunctionLibrary>(module, "FunctionLibrary")
       .def(py::init<>())
@@ -128,13 +186,17 @@ void BindGraphClass(py::module_& module) {
            [](FunctionLibrary& library, std::string name, std::string serialized) {
              library.Add({std::move(name), std::move(serialized)});
            })
+      .def("copy_to", CopyFunction)
       .def("signature", [](const FunctionLibrary& library, std::string_view name) -> py::object {
         const FunctionDef* function = library.Find(name);
         return function ? py::object(DescribeOp(function->signature)) : py::none();
       });
 
-  RefClass<Graph>(module, "Graph")
-      .def(py::init<>())
+  module.def("describe_variable", DescribeVariable);
+
+  RefClass<Graph> graphs(module, "Graph");
+  BindTracing(graphs);
+  graphs.def(py::init<>())
       .def("library", [](const Graph& graph) { return graph.library(); })
       .def("add_node", AddNode)
       .def("import_graph_def", Import)

@@ -11,7 +11,7 @@ from tfcore import _core
 from tfcore._spec import TensorSpec
 from tfcore._structure import fill_structure, map_structure, tensor_specs_of
 from tfcore._tensor import EagerTensor
-from tfcore.saved_model._arguments import Leniency, MismatchError, TensorMismatchError, to_argument
+from tfcore._tracing.matching import Leniency, MismatchError, TensorMismatchError, to_argument
 
 
 class ConcreteFunction(ABC):

@@ -15,8 +15,8 @@ from tfcore._model_file import reporting_damage
 from tfcore._spec import TensorSpec
 from tfcore._structure import decode_structure, tensor_specs_of
 from tfcore._tensor import EagerTensor
+from tfcore._tracing.matching import Leniency, MismatchError, decode_parameters, match
 from tfcore._variable import Variable
-from tfcore.saved_model._arguments import Leniency, MismatchError, decode_parameters, match
 from tfcore.saved_model._concrete import ConcreteFunction
 from tfcore.saved_model._objects import captured_tensor
 

@@ -1,4 +1,4 @@
-"""Turning a call's arguments into the tensors that a saved function takes."""
+"""Turning a call's arguments into the tensors that a traced or a saved function takes."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from tfcore import _dtypes, _protos, errors
+from tfcore import _dtypes, _nest, _protos, errors
 from tfcore._convert import to_tensor
 from tfcore._operand import Operand
 from tfcore._shape import are_compatible
 from tfcore._spec import TensorSpec
 from tfcore._structure import CompositeSpec, decode_structure
-from tfcore._tensor import EagerTensor
+from tfcore._tensor import EagerTensor, Tensor
 from tfcore._variable import Variable
 
 _NUMPY = (np.ndarray, np.generic)
@@ -28,6 +28,7 @@ class Leniency(enum.IntEnum):
     TENSORS = 0  # and variables and NumPy values, of the very dtype
     LITERALS = 1  # Python numbers, strings and lists
     CASTS = 2  # NumPy values of other dtypes
+    SPECS = 3  # a TensorSpec
 
 
 class MismatchError(Exception):
@@ -57,6 +58,8 @@ def _convert(value: Any, spec: TensorSpec | None, where: str, leniency: Leniency
     dtype = None if spec is None else spec.dtype
     if dtype is _dtypes.resource and isinstance(value, Variable):
         return value.handle
+    if leniency is Leniency.SPECS and isinstance(value, TensorSpec):
+        return value
     if isinstance(value, _NUMPY):
         if spec is None or leniency < Leniency.CASTS:
             dtype = None
@@ -70,21 +73,22 @@ def _convert(value: Any, spec: TensorSpec | None, where: str, leniency: Leniency
         raise MismatchError(f"{where} is not a valid tensor: {str(error).rstrip('.')}") from None
 
 
-def to_argument(value: Any, spec: TensorSpec | None, where: str, leniency: Leniency) -> EagerTensor:
+def to_argument(value: Any, spec: TensorSpec | None, where: str, leniency: Leniency) -> Tensor:
     """A tensor that fits the spec, or else MismatchError."""
     tensor = value if type(value) is EagerTensor else _convert(value, spec, where, leniency)
-    if not isinstance(tensor, EagerTensor):
-        raise TypeError("A loaded function runs eagerly, and cannot take a tensor of a graph.")
     if spec is None:
         return tensor
-    if tensor.dtype is not spec.dtype:
+    if tensor.dtype.base_dtype is not spec.dtype:
         raise MismatchError(f"{where} must be {spec.dtype.name}, not {tensor.dtype.name}")
-    if not are_compatible(spec.shape._dims, tensor._dims) and spec.dtype is not _dtypes.resource:
+    dims = tensor._dims if type(tensor) is EagerTensor else tensor.shape._dims
+    if not are_compatible(spec.shape._dims, dims) and spec.dtype is not _dtypes.resource:
         raise MismatchError(f"{where} must have shape {spec.shape}, not {tensor.shape}")
     return tensor
 
 
 def _is_same_constant(saved: Any, value: Any) -> bool:
+    if saved is value or isinstance(saved, Variable):
+        return saved is value
     if isinstance(saved, (*_NUMPY, Operand)):
         return np.array_equal(saved, value)
     if isinstance(value, (*_NUMPY, Operand)):
@@ -92,7 +96,7 @@ def _is_same_constant(saved: Any, value: Any) -> bool:
     return bool(saved == value or (saved != saved and value != value))
 
 
-def match(saved: Any, value: Any, where: str, leniency: Leniency) -> list[EagerTensor]:
+def match(saved: Any, value: Any, where: str, leniency: Leniency) -> list[Tensor]:
     """The tensors in a value that has the saved structure, or else MismatchError."""
     if isinstance(saved, TensorSpec):
         return [to_argument(value, saved, where, leniency)]
@@ -104,6 +108,10 @@ def match(saved: Any, value: Any, where: str, leniency: Leniency) -> list[EagerT
             raise MismatchError(f"{where} must be a {wanted}") from None
         return [to_argument(part, spec, f"a part of {where}", leniency) for part, spec in parts]
     keys: Any
+    if not isinstance(saved, Mapping | list | tuple) and _nest._kind(saved, True) is not None:
+        if type(value) is not type(saved):
+            raise MismatchError(f"{where} must be a {type(saved).__name__}")
+        return match(_nest.children(saved), _nest.children(value), where, leniency)
     if isinstance(saved, Mapping):
         keys = sorted(saved)
         if not isinstance(value, Mapping) or value.keys() != saved.keys():

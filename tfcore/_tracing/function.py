@@ -1,0 +1,411 @@
+"""`tf.function`: a Python function with a cache of traces."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import re
+import threading
+import types
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, overload
+
+from tfcore import _context
+from tfcore._shape import Dims
+from tfcore._spec import TensorSpec
+from tfcore._tensor import Tensor
+from tfcore._tracing import variables
+from tfcore._tracing.arguments import covers, describe, dims_of, relax, substitute
+from tfcore._tracing.concrete import ConcreteFunction, named_arguments
+from tfcore._tracing.graph import FuncGraph
+from tfcore._tracing.matching import Leniency, MismatchError, TensorMismatchError, match
+from tfcore._tracing.trace import flatten, name_of, run_traced
+
+_MOST_SHORTCUTS = 1024
+_runs_eagerly = False
+
+
+def run_functions_eagerly(run_eagerly: bool) -> None:
+    """Makes every `tf.function` call its Python function directly, for debugging."""
+    global _runs_eagerly
+    _runs_eagerly = bool(run_eagerly)
+
+
+def functions_run_eagerly() -> bool:
+    return _runs_eagerly
+
+
+def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    # A decorator may pass on other arguments than those that it takes.
+    try:
+        own = inspect.signature(function, follow_wrapped=False)
+        takes_anything = all(
+            parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            for parameter in own.parameters.values()
+        )
+        return inspect.signature(function) if takes_anything else own
+    except ValueError:  # a builtin that does not tell
+        return inspect.signature(lambda *args, **kwargs: None)
+
+
+class Function:
+    """A function that runs as a graph. It is traced once for each new choice of argument types."""
+
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        input_signature: Sequence[Any] | None = None,
+        autograph: bool = True,
+        jit_compile: bool | None = None,
+        reduce_retracing: bool = False,
+    ) -> None:
+        if not callable(python_function):
+            raise TypeError(f"tf.function needs a callable, not {python_function!r}.")
+        functools.update_wrapper(self, python_function, updated=())
+        self.__name__ = name_of(python_function)
+        self._python_function = python_function
+        self._input_signature = _checked_signature(input_signature)
+        self._autograph = autograph
+        self._jit_compile = jit_compile
+        self._reduce_retracing = reduce_retracing
+        self._instance: Callable[[], Any] | None = None
+        self._reset()
+
+    def _reset(self) -> None:
+        self._traces: dict[Hashable, list[ConcreteFunction]] = {}
+        # From the arguments just as a call gave them, which spares binding them to names.
+        self._shortcuts: dict[Hashable, ConcreteFunction] = {}
+        self._methods: dict[int, Function] = {}
+        self._lock = threading.RLock()
+        self._tracing_count = 0
+        self._tracing: list[Hashable] = []
+
+    @property
+    def python_function(self) -> Callable[..., Any]:
+        if self._instance is None:
+            return self._python_function
+        return types.MethodType(self._python_function, self._instance())
+
+    @property
+    def input_signature(self) -> tuple[Any, ...] | None:
+        return self._input_signature
+
+    @functools.cached_property
+    def _signature(self) -> inspect.Signature:
+        return _signature_of(self.python_function)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if _runs_eagerly and not _context.inside_function():
+            return self.python_function(*args, **kwargs)
+        if _context.building_graph() is not None:
+            concrete, tensors = self._select(args, kwargs)
+            return concrete._call_flat(tensors)
+        given: list[Any] = []
+        shortcut = describe((args, kwargs) if kwargs else args, given), dims_of(given), not kwargs
+        if (known := self._shortcuts.get(shortcut)) is not None:
+            return known._call_flat(given)
+        concrete, tensors = self._select(args, kwargs)
+        if len(given) == len(tensors) and all(map(_is_same_argument, given, tensors)):
+            if len(self._shortcuts) == _MOST_SHORTCUTS:
+                self._shortcuts.clear()
+            if not kwargs or all(a is b for a, b in zip(given, tensors, strict=True)):
+                self._shortcuts[shortcut] = concrete
+        return concrete._call_flat(tensors)
+
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        """The trace for these arguments, in which a `TensorSpec` may stand for a tensor."""
+        if self._input_signature is not None and not args and not kwargs:
+            args = self._input_signature
+        return self._select(args, kwargs, exactly=True)[0]
+
+    def experimental_get_tracing_count(self) -> int:
+        return self._tracing_count
+
+    def pretty_printed_concrete_signatures(self, verbose: bool = True) -> str:
+        return "\n\n".join(c.pretty_printed_signature(verbose) for c in self._concrete_functions())
+
+    def _concrete_functions(self) -> list[ConcreteFunction]:
+        return [concrete for group in self._traces.values() for concrete in group]
+
+    def _bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> inspect.BoundArguments:
+        try:
+            call = self._signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"In a call of {self.__name__}{self._signature}: {error}.") from None
+        call.apply_defaults()
+        return call
+
+    def _select(
+        self, args: Sequence[Any], kwargs: dict[str, Any], exactly: bool = False
+    ) -> tuple[ConcreteFunction, list[Any]]:
+        """The trace for a call, made if need be, and the tensors to give it."""
+        call, tensors = self._bind(args, kwargs), list[Any]()
+        if self._input_signature is None:
+            structure = describe((call.args, call.kwargs), tensors)
+            described = tensors
+        else:
+            given, call = call, self._bind(self._input_signature, {})
+            tensors, described = self._match_signature(call, given, exactly), []
+            structure = describe((call.args, call.kwargs), described)
+        if not exactly and any(isinstance(item, TensorSpec) for item in tensors):
+            raise TypeError("A call needs tensors. Give specs to get_concrete_function instead.")
+        key, dims = (structure, _context.outermost_graph()), dims_of(described)
+        with self._lock:
+            concrete = self._find(key, dims, described if exactly else None)
+            if concrete is None:
+                for other in self._traces.get(key, ()) if self._reduce_retracing else ():
+                    dims = dims if exactly else tuple(map(relax, dims, other._dims))
+                concrete = self._trace_checking_variables(key, call, described, dims, tensors)
+                self._traces.setdefault(key, []).append(concrete)
+                self._shortcuts.clear()
+        return concrete, tensors
+
+    def _match_signature(
+        self, declared: inspect.BoundArguments, given: inspect.BoundArguments, has_specs: bool
+    ) -> list[Any]:
+        wanted, values = named_arguments(declared), named_arguments(given)
+        try:
+            if wanted.keys() != values.keys():
+                raise MismatchError(f"the arguments must be {list(wanted)}")
+            leniency = Leniency.SPECS if has_specs else Leniency.CASTS
+            return [t for key in wanted for t in match(wanted[key], values[key], key, leniency)]
+        except MismatchError as error:
+            message = f"The call does not fit the input_signature of {self.__name__}: {error}."
+            raise TensorMismatchError(None, None, message) from None
+
+    def _find(
+        self, key: Hashable, dims: tuple[Dims, ...], specs: list[Any] | None
+    ) -> ConcreteFunction | None:
+        """The most specific trace that fits; given `specs`, the one that has their very names."""
+        traces = self._traces.get(key, [])
+        # One that captured the tensors of a graph is of no use outside that graph.
+        graph: Any = _context.building_graph()
+        traces[:] = [
+            trace
+            for trace in traces
+            if all(
+                other is graph or (isinstance(graph, FuncGraph) and graph.can_see(other))
+                for other in trace._foreign_graphs
+            )
+        ]
+        best = None
+        for trace in traces:
+            if specs is not None and (trace._dims != dims or not _has_names(trace, specs)):
+                continue
+            if all(map(covers, trace._dims, dims)) and (
+                best is None or all(map(covers, best._dims, trace._dims))
+            ):
+                best = trace
+        return best
+
+    def _trace_checking_variables(
+        self,
+        key: Hashable,
+        call: inspect.BoundArguments,
+        described: list[Any],
+        dims: tuple[Dims, ...],
+        values: list[Any],
+    ) -> ConcreteFunction:
+        """Only the first trace may make variables. A second shows that it makes them just once."""
+        if (key, dims) in self._tracing:
+            raise RecursionError(
+                f"{self.__name__} calls itself with the same types of argument, so tracing it "
+                "would never end. Write the recursion as a loop."
+            )
+        self._tracing.append((key, dims))
+        try:
+            if self._tracing_count == 0:
+                with variables.creation_allowed() as created:
+                    concrete = self._trace(call, described, dims, values)
+                if not created:
+                    return concrete
+            with variables.creation_forbidden(self.__name__):
+                return self._trace(call, described, dims, values)
+        finally:
+            self._tracing.pop()
+
+    def _trace(
+        self,
+        call: inspect.BoundArguments,
+        described: list[Any],
+        dims: tuple[Dims, ...],
+        values: list[Any],
+    ) -> ConcreteFunction:
+        graph = FuncGraph(self.__name__)
+        graph.arguments = values
+        specs = []
+        for name, item, shape in zip(_tensor_names(call), described, dims, strict=True):
+            is_spec = isinstance(item, TensorSpec)
+            name = item.name if is_spec and item.name else name
+            node_name = re.sub(r"^[^A-Za-z0-9]+|[^\w./-]", "", name, flags=re.ASCII) or "arg"
+            graph.add_parameter(item.dtype, shape, node_name, None if is_spec else item)
+            specs.append(TensorSpec(shape, item.dtype.base_dtype, name))
+        args, kwargs = substitute((call.args, call.kwargs), iter(specs))
+        graph.structured_input_signature = args, kwargs
+        traced = self._bind(args, kwargs)
+        function = self.python_function
+
+        def body() -> Any:
+            args, kwargs = substitute((call.args, call.kwargs), iter(graph.parameters))
+            return function(*args, **kwargs)
+
+        try:
+            definition = run_traced(graph, body)
+        finally:
+            graph.arguments = ()
+        self._tracing_count += 1
+        return ConcreteFunction(definition, traced)
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        """Each instance has traces of its own, which last as long as it does."""
+        if instance is None:
+            return self
+        method = self._methods.get(id(instance))
+        if method is None:
+            method = self._methods.setdefault(id(instance), self._method_of(instance))
+        return Method(method, instance)
+
+    def _method_of(self, instance: Any) -> Function:
+        method = Function.__new__(Function)
+        vars(method).update(vars(self))
+        vars(method).pop("_signature", None)
+        method._reset()
+        methods, key = self._methods, id(instance)
+        try:
+            method._instance = weakref.ref(instance, lambda _: methods.pop(key, None))
+        except TypeError:
+            method._instance = lambda: instance
+        return method
+
+    def __reduce__(self) -> Any:
+        """Traces are neither pickled nor copied."""
+        found: Any = inspect.getmodule(self._python_function)
+        for part in getattr(self, "__qualname__", "<>").split("."):
+            found = getattr(found, part, None)
+        if found is self:
+            return self.__qualname__
+        options = self._input_signature, self._autograph, self._jit_compile, self._reduce_retracing
+        return Function, (self.python_function, *options)
+
+    def __repr__(self) -> str:
+        return f"<tf.function {self.__name__} at 0x{id(self):x}>"
+
+
+class Method:
+    """A `tf.function` bound to an instance, which it keeps alive as any bound method does."""
+
+    __slots__ = ("__self__", "_function")
+
+    def __init__(self, function: Function, instance: Any) -> None:
+        self._function = function
+        self.__self__ = instance
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        return self._function.get_concrete_function(*args, **kwargs)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return self._function._signature
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Method) and self._function is other._function
+
+    def __hash__(self) -> int:
+        return hash(self._function)
+
+    def __reduce__(self) -> Any:
+        return getattr, (self.__self__, self._function.__name__)
+
+    def __repr__(self) -> str:
+        return f"<bound tf.function {self._function.__name__}>"
+
+
+def _is_same_argument(given: Any, passed: Any) -> bool:
+    return isinstance(given, Tensor) and (given.dtype, given.shape) == (passed.dtype, passed.shape)
+
+
+def _has_names(trace: ConcreteFunction, specs: list[Any]) -> bool:
+    pairs = zip(specs, trace._specs.values(), strict=True)
+    return all(not isinstance(a, TensorSpec) or a.name in (None, b.name) for a, b in pairs)
+
+
+def _tensor_names(call: inspect.BoundArguments) -> list[str]:
+    """For each tensor, the name of the argument that holds it."""
+    names = []
+    for name, value in named_arguments(call).items():
+        tensors: list[Any] = []
+        describe(value, tensors)
+        names += [name] * len(tensors)
+    return names
+
+
+def _checked_signature(input_signature: Sequence[Any] | None) -> tuple[Any, ...] | None:
+    if input_signature is None:
+        return None
+    if not isinstance(input_signature, list | tuple):
+        raise TypeError(f"input_signature must be a list or tuple, not {input_signature!r}.")
+    for leaf in flatten(input_signature):
+        if not isinstance(leaf, TensorSpec):
+            raise TypeError(f"input_signature may hold only nests of TensorSpec, not {leaf!r}.")
+    return tuple(input_signature)
+
+
+@overload
+def function(
+    func: Callable[..., Any],
+    input_signature: Sequence[Any] | None = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    **experimental: Any,
+) -> Function: ...
+@overload
+def function(
+    func: None = None,
+    input_signature: Sequence[Any] | None = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    **experimental: Any,
+) -> Callable[[Callable[..., Any]], Function]: ...
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Sequence[Any] | None = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    **experimental: Any,
+) -> Any:
+    """Makes a Python function run as a graph. Use it as a decorator, with arguments or without.
+
+    `input_signature` fixes the type of each argument, so that one trace serves every call.
+    `autograph` converts Python's `if`, `while` and `for` over tensors. With `reduce_retracing`, a
+    new trace leaves open the dimensions in which calls have differed.
+    """
+    for name in experimental.keys() - _EXPERIMENTAL:
+        raise TypeError(f"function() got an unexpected keyword argument '{name}'")
+    reduce_retracing = reduce_retracing or bool(experimental.get("experimental_relax_shapes"))
+    jit_compile = experimental.get("experimental_compile", jit_compile)
+    signature = _checked_signature(input_signature)
+
+    def decorate(python_function: Callable[..., Any]) -> Function:
+        return Function(python_function, signature, autograph, jit_compile, reduce_retracing)
+
+    return decorate if func is None else decorate(func)
+
+
+_EXPERIMENTAL = {
+    "experimental_attributes",
+    "experimental_autograph_options",
+    "experimental_compile",
+    "experimental_follow_type_hints",
+    "experimental_implements",
+    "experimental_relax_shapes",
+}
