@@ -5,6 +5,7 @@
 #include "capi/internal.h"
 #include "capi/plugin.h"
 #include "fs/files.h"
+#include "tensorflow/c/c_api.h"
 #include "tensorflow/c/experimental/filesystem/filesystem_interface.h"
 
 namespace tfcore::capi {
@@ -366,7 +367,8 @@ void StartFilesystemPlugin(void* entry) {
   PluginInfo info;
   reinterpret_cast<decltype(&TF_InitPlugin)>(entry)(&info);
   if (!info.plugin_memory_allocate || !info.plugin_memory_free) {
-    Fail(Code::kFailedPrecondition, "it does not set plugin_memory_allocate and plugin_memory_free");
+    Fail(Code::kFailedPrecondition,
+         "it does not set plugin_memory_allocate and plugin_memory_free");
   }
   if (info.num_schemes > 0 && !info.ops) {
     Fail(Code::kFailedPrecondition, "it counts ", info.num_schemes, " schemes and describes none");
@@ -387,3 +389,13 @@ void StartFilesystemPlugin(void* entry) {
 }
 
 }  // namespace tfcore::capi
+
+void TF_RegisterFilesystemPlugin(const char* plugin_filename, TF_Status* status) {
+  tfcore::capi::Guard(status, [&] {
+    const std::string path(tfcore::capi::Text(plugin_filename));
+    TFC_REQUIRE(!path.empty(), "the name of the plugin's file is empty");
+    if (tfcore::LoadPlugin(path, {.required = "TF_InitPlugin"}).is_repeat) {
+      tfcore::Fail(tfcore::Code::kAlreadyExists, path, " has been registered already");
+    }
+  });
+}

@@ -35,7 +35,7 @@ constexpr EntryPoint kEntryPoints[] = {
 
     {"TF_InitProfiler", nullptr},
 
-    {"TF_InitPlugin", nullptr},
+    {"TF_InitPlugin", capi::StartFilesystemPlugin},
 };
 
 // What one library has registered so far.

@@ -73,7 +73,11 @@ def run(port, tmp_path):
     address = f"127.0.0.1:{port}"
     site = tmp_path / "site"
     environment = {
-        **{key: os.environ[key] for key in ("PATH", "LD_PRELOAD", "ASAN_OPTIONS") if key in os.environ},
+        **{
+            key: os.environ[key]
+            for key in ("PATH", "LD_PRELOAD", "ASAN_OPTIONS")
+            if key in os.environ
+        },
         "PYTHONPATH": os.pathsep.join([str(site), *filter(None, [os.environ.get("PYTHONPATH")])]),
         "HOME": str(tmp_path),
         **dict.fromkeys(["GCE_METADATA_HOST", "GCE_METADATA_IP", "GCE_METADATA_ROOT"], address),
