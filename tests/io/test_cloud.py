@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 MODEL = Path(__file__).parents[1] / "fixtures/keras_cnn"
+INHERITED = ("PATH", "LD_PRELOAD", "ASAN_OPTIONS", "TSAN_OPTIONS")
 
 SERVER = """
 import sys
