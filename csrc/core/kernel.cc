@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/resources.h"
+#include "core/device.h"
+#include "core/run_environment.h"
 #include "core/shape_context.h"
 
 namespace tfcore {
@@ -24,12 +25,28 @@ bool HasBit(uint64_t mask, int index) { return index < 64 && (mask >> index & 1)
 
 Kernel::~Kernel() = default;
 
+RunEnvironment& KernelContext::environment() const {
+  if (environment_) return *environment_;
+  // Shape inference and constant folding run kernels outside any step.
+  static auto* const outside = new RunEnvironment;
+  return *outside;
+}
+
+Device* KernelContext::DeviceOfOutput(int index) const {
+  if (!environment_ || !environment_->placement) [[likely]]
+    return nullptr;
+  return environment_->placement->OfOutput(index);
+}
+
 Tensor KernelContext::TakeInput(int index) {
   if (HasBit(expiring_, index)) return std::move(*inputs_[index]);
   return *inputs_[index];
 }
 
 Tensor& KernelContext::Allocate(int index, Shape shape) {
+  if (Device* device = DeviceOfOutput(index)) [[unlikely]] {
+    return outputs_[index] = AllocateOn(device, output_type(index), std::move(shape));
+  }
   return outputs_[index] = Tensor(output_type(index), std::move(shape));
 }
 
@@ -40,6 +57,7 @@ Tensor& KernelContext::ReuseOrAllocate(int index, Shape shape,
     if (!HasBit(expiring_, candidate)) continue;
     const Tensor& spare = input(candidate);
     if (spare.dtype() != dtype || !spare.IsExclusive()) continue;
+    if (spare.device() != DeviceOfOutput(index)) continue;
     if (spare.shape() == shape) return outputs_[index] = spare;
     if (spare.size() == shape.num_elements()) {
       return outputs_[index] = spare.Reshaped(std::move(shape));
@@ -66,8 +84,8 @@ Ref<Object> KernelContext::SharedResource(FunctionRef<Ref<Object>()> create) con
   return resources_.FindOrCreate(text("container"), name, create);
 }
 
-KernelSetup::KernelSetup(const NodeSpec& node, std::vector<Tensor> constants)
-    : node_(node), constants_(std::move(constants)) {}
+KernelSetup::KernelSetup(const NodeSpec& node, std::vector<Tensor> constants, Device* device)
+    : node_(node), constants_(std::move(constants)), device_(device) {}
 
 KernelSetup::~KernelSetup() = default;
 

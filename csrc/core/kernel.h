@@ -21,21 +21,28 @@
 namespace tfcore {
 
 class ResourceManager;
+class RunEnvironment;
 
 class KernelContext {
  public:
   // Bit i of `expiring` is set if the caller has no further use for input i.
   KernelContext(const NodeSpec& node, Tensor* const* inputs, Tensor* outputs,
-                ResourceManager& resources, uint64_t expiring = 0)
+                ResourceManager& resources, uint64_t expiring = 0,
+                RunEnvironment* environment = nullptr)
       : node_(node),
         inputs_(inputs),
         outputs_(outputs),
         resources_(resources),
-        expiring_(expiring) {}
+        expiring_(expiring),
+        environment_(environment) {}
 
   const NodeSpec& node() const { return node_; }
   const AttrMap& attrs() const { return node_.attrs; }
   ResourceManager& resources() const { return resources_; }
+  // The step, the device and library functions: see core/run_environment.h.
+  RunEnvironment& environment() const;
+  // For passing the inputs on to another kernel.
+  uint64_t expiring() const { return expiring_; }
   int num_inputs() const { return static_cast<int>(node_.input_types.size()); }
   int num_outputs() const { return static_cast<int>(node_.output_types.size()); }
   DType output_type(int index) const { return node_.output_types[index]; }
@@ -49,7 +56,8 @@ class KernelContext {
     return input(index).object<T>();
   }
 
-  // Every output must be set. New ones have the dtype that the schema promises.
+  // Every output must be set. New ones have the dtype that the schema promises, and are in the
+  // memory of the kernel's device.
   Tensor& Allocate(int index, Shape shape);
   // Allocate, or else share the buffer of one of the `candidates` that has the same size and that
   // nothing else uses. For kernels that read each element before they write that element.
@@ -67,22 +75,28 @@ class KernelContext {
   Ref<Object> SharedResource(FunctionRef<Ref<Object>()> create) const;
 
  private:
+  Device* DeviceOfOutput(int index) const;
+
   const NodeSpec& node_;
   Tensor* const* inputs_;
   Tensor* outputs_;
   ResourceManager& resources_;
   uint64_t expiring_;
+  RunEnvironment* environment_;
 };
 
 // What a kernel's constructor sees. `node()` outlives the kernel; this does not.
 class KernelSetup {
  public:
   // `constants` is empty, or has one entry for each input: its value if fixed, or else invalid.
-  explicit KernelSetup(const NodeSpec& node, std::vector<Tensor> constants = {});
+  explicit KernelSetup(const NodeSpec& node, std::vector<Tensor> constants = {},
+                       Device* device = nullptr);
   ~KernelSetup();
 
   const NodeSpec& node() const { return node_; }
   const AttrMap& attrs() const { return node_.attrs; }
+  // Null for the host.
+  Device* device() const { return device_; }
 
   // The input's value if it is the same on every run, or else null.
   const Tensor* constant(int index) const;
@@ -95,6 +109,7 @@ class KernelSetup {
   const NodeSpec& node_;
   std::vector<Tensor> constants_;
   std::vector<int> released_;
+  Device* device_;
 };
 
 class Kernel : public RefCounted {
@@ -130,10 +145,12 @@ struct KernelDef {
   };
 
   std::string op;
-  std::string device = "CPU";
-  std::string label;  // chosen by a node's `_kernel` attribute
-  int priority = 0;   // among those that match, the highest wins, and then the latest
+  std::string device = "CPU";  // a type; "DEFAULT" serves any accelerator that has no better
+  std::string label;           // chosen by a node's `_kernel` attribute
+  int priority = 0;            // among those that match, the highest wins, and then the latest
   std::vector<Constraint> constraints;
+  // The input and output arguments that are in host memory although the kernel is on a device.
+  std::vector<std::string> host_memory;
   // Exactly one of these three.
   KernelFunction function = nullptr;
   KernelFactory factory = nullptr;
@@ -156,9 +173,12 @@ class KernelRegistry {
   void Register(KernelDef kernel);
 
   std::vector<const KernelDef*> KernelsOf(std::string_view op) const;
+  // The best kernel for the node on a type of device, or null.
+  const KernelDef* Find(const NodeSpec& node, std::string_view device_type) const;
   // Empty if a CPU kernel fits the node; otherwise a clause that says why none does.
   std::string WhyNoKernel(const NodeSpec& node) const;
-  // Throws kNotFound if none fits, and whatever the kernel's constructor throws.
+  // For the device of `setup`. Throws kNotFound if none fits, and whatever the kernel's constructor
+  // throws.
   Ref<Kernel> Create(KernelSetup& setup) const;
 
  private:

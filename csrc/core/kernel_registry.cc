@@ -4,6 +4,7 @@
 #include "base/mutex.h"
 #include "core/builtins.h"
 #include "core/convert.h"
+#include "core/device.h"
 #include "core/kernel.h"
 
 namespace tfcore {
@@ -47,7 +48,8 @@ class WidenedKernel final : public Kernel {
       inputs[i] = ConvertValue(ctx.input(i), wide_.input_types[i]);
       pointers.push_back(&inputs[i]);
     }
-    KernelContext inner(wide_, pointers.data(), outputs.data(), ctx.resources(), ~uint64_t{0});
+    KernelContext inner(wide_, pointers.data(), outputs.data(), ctx.resources(), ~uint64_t{0},
+                        &ctx.environment());
     kernel_->Compute(inner);
     for (int i = 0; i < ctx.num_outputs(); ++i) {
       ctx.set_output(i, ConvertValue(outputs[i], ctx.output_type(i)));
@@ -88,16 +90,17 @@ std::string Mismatch(const KernelDef& def, const NodeSpec& node) {
   return "";
 }
 
-bool IsCandidate(const KernelDef& def, const NodeSpec& node) {
+bool IsCandidate(const KernelDef& def, const NodeSpec& node, std::string_view device_type) {
   const AttrValue* label = node.attrs.Find("_kernel");
-  return def.device == "CPU" && def.label == (label ? label->as_string() : "");
+  return def.device == device_type && def.label == (label ? label->as_string() : "");
 }
 
-const KernelDef* Choose(const std::vector<const KernelDef*>& kernels, const NodeSpec& node) {
+const KernelDef* Choose(const std::vector<const KernelDef*>& kernels, const NodeSpec& node,
+                        std::string_view device_type) {
   const KernelDef* best = nullptr;
   for (const KernelDef* def : kernels) {
     if (best && def->priority < best->priority) continue;
-    if (IsCandidate(*def, node) && Mismatch(*def, node).empty()) best = def;
+    if (IsCandidate(*def, node, device_type) && Mismatch(*def, node).empty()) best = def;
   }
   return best;
 }
@@ -158,11 +161,17 @@ std::vector<const KernelDef*> KernelRegistry::KernelsOf(std::string_view op) con
   return found;
 }
 
+const KernelDef* KernelRegistry::Find(const NodeSpec& node, std::string_view device_type) const {
+  const std::vector<const KernelDef*> kernels = KernelsOf(node.op->name);
+  const KernelDef* best = Choose(kernels, node, device_type);
+  return best || device_type == "CPU" ? best : Choose(kernels, node, "DEFAULT");
+}
+
 std::string KernelRegistry::WhyNoKernel(const NodeSpec& node) const {
   const std::vector<const KernelDef*> kernels = KernelsOf(node.op->name);
-  if (Choose(kernels, node)) return "";
+  if (Choose(kernels, node, "CPU")) return "";
   for (const KernelDef* def : kernels) {
-    if (IsCandidate(*def, node)) return "no CPU kernel takes " + Mismatch(*def, node);
+    if (IsCandidate(*def, node, "CPU")) return "no CPU kernel takes " + Mismatch(*def, node);
   }
   if (const auto op = state_->missing_ops.find(node.op->name); op != state_->missing_ops.end()) {
     return op->second;
@@ -173,7 +182,10 @@ std::string KernelRegistry::WhyNoKernel(const NodeSpec& node) const {
 
 Ref<Kernel> KernelRegistry::Create(KernelSetup& setup) const {
   const NodeSpec& node = setup.node();
-  const KernelDef* def = Choose(KernelsOf(node.op->name), node);
+  const KernelDef* def = Find(node, setup.device() ? setup.device()->type() : "CPU");
+  if (!def && setup.device()) {
+    Fail(Code::kNotFound, "no ", setup.device()->type(), " kernel fits ", node.op->name);
+  }
   if (!def) Fail(Code::kNotFound, "cannot run ", node.op->name, ": ", WhyNoKernel(node));
 
   AttrMap wide_attrs;

@@ -73,7 +73,6 @@ int64_t IntAt(const Tensor& tensor, int64_t index) {
 }  // namespace
 
 Buffer::~Buffer() = default;
-Device::~Device() = default;
 
 Tensor::Tensor() = default;
 Tensor::Tensor(const Tensor& other) = default;
@@ -244,7 +243,11 @@ Tensor Tensor::Row(int64_t index) const {
 
 Tensor Tensor::Clone() const {
   if (!valid()) return {};
-  if (device()) return ToHost();
+  if (device()) {
+    Tensor copy = AllocateOn(device(), dtype_, shape_);
+    device()->CopyWithin(data_, copy.data_, byte_size());
+    return copy;
+  }
   Tensor copy(dtype_, shape_);
   CopyElements(dtype_, data_, copy.data_, size_);
   return copy;
@@ -265,7 +268,7 @@ std::string SummarizeValues(const Tensor& tensor, int64_t limit) {
   const int64_t count = limit < 0 || limit > tensor.size() ? tensor.size() : limit;
   if (count == 0) return tensor.size() > 0 ? "..." : "";
   const DType dtype = tensor.dtype();
-  Tensor head = tensor.Reshaped({tensor.size()}).Rows(0, count);
+  Tensor head = tensor.Reshaped({tensor.size()}).Rows(0, count).ToHost();
   if ((kHalfTypes | kFloatTypes).Has(dtype)) head = Convert(head, DType::kFloat64);
   if (kComplexTypes.Has(dtype)) head = Convert(head, DType::kComplex128);
   if (kQuantizedTypes.Has(dtype) || dtype == DType::kBool) head = Convert(head, DType::kInt64);

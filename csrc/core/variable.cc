@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/device.h"
+
 namespace tfcore {
 
 Variable::Variable(std::string name, DType dtype, Shape shape)
@@ -15,12 +17,23 @@ void Variable::RequireValue() const {
        "' is uninitialized: run its initializer, or restore it from a checkpoint");
 }
 
+void Variable::Settle(Device* device) {
+  Lock lock(mutex_);
+  if (!value_.valid() && kPlainTypes.Has(dtype_)) device_ = device;
+}
+
 bool Variable::is_initialized() const {
   Lock lock(mutex_);
   return value_.valid();
 }
 
 Tensor Variable::Read(uint64_t* version) const {
+  Tensor value = ReadOnDevice(version);
+  if (value.device()) value = value.ToHost();
+  return value;
+}
+
+Tensor Variable::ReadOnDevice(uint64_t* version) const {
   Lock lock(mutex_);
   RequireValue();
   if (version) *version = version_.load();
@@ -30,6 +43,7 @@ Tensor Variable::Read(uint64_t* version) const {
 void Variable::Assign(Tensor value) {
   TFC_REQUIRE(value.dtype() == dtype_, "cannot assign ", value, " to variable '", name_,
               "', whose dtype is ", dtype_);
+  if (value.device() != device()) value = CopyTo(device(), value);
   // The owner of lent memory may change it later, behind the version's back.
   if (!value.buffer()->is_writable()) value = value.Clone();
   Lock lock(mutex_);
@@ -45,6 +59,10 @@ void Variable::Clear() {
 }
 
 void Variable::Update(FunctionRef<void(Tensor&)> edit) {
+  if (device()) {
+    Variable* const self[] = {this};
+    return Update(self, [&](std::span<Tensor* const> values) { edit(*values[0]); });
+  }
   Lock lock(mutex_);
   RequireValue();
   if (!value_.IsExclusive()) value_ = value_.Clone();
@@ -70,13 +88,22 @@ void Variable::Update(std::span<Variable* const> variables,
 
   std::vector<Tensor*> values;
   values.reserve(variables.size());
+  const bool any_device = std::any_of(variables.begin(), variables.end(),
+                                      [](const Variable* v) { return v->device() != nullptr; });
+  std::vector<Tensor> host_copies(any_device ? variables.size() : 0);
   for (Variable* variable : variables) {
     variable->RequireValue();
-    if (!variable->value_.IsExclusive()) variable->value_ = variable->value_.Clone();
     ++variable->version_;
-    values.push_back(&variable->value_);
+    Tensor* value = &variable->value_;
+    if (value->device()) value = &(host_copies[values.size()] = value->ToHost());
+    if (!value->IsExclusive()) *value = value->Clone();
+    values.push_back(value);
   }
   edit(values);
+  for (size_t i = 0; i < host_copies.size(); ++i) {
+    Variable& variable = *variables[i];
+    if (host_copies[i].valid()) variable.value_ = CopyTo(variable.device(), host_copies[i]);
+  }
 }
 
 }  // namespace tfcore

@@ -8,6 +8,9 @@ namespace tfcore {
 
 // The state behind both resource variables and V1 reference variables. Readers share the buffer,
 // and a writer copies it first if any of them is left.
+//
+// The value may live on a device. Read and Update then work on a copy on the host, so that every
+// host kernel serves such a variable too.
 class Variable : public Object {
  public:
   static constexpr const char* kTypeName = "variable";
@@ -21,10 +24,17 @@ class Variable : public Object {
   // Changes with every write, so that what was computed from a value can tell that it is stale.
   uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
+  // Where the value is kept; null for the host.
+  Device* device() const { return device_.load(std::memory_order_relaxed); }
+  // Chooses that, unless there is a value already.
+  void Settle(Device* device);
+
   bool is_initialized() const;
   // Throws kFailedPrecondition if there is no value. Optionally gives that value's version.
   Tensor Read(uint64_t* version = nullptr) const;
-  void Assign(Tensor value);  // throws on another dtype
+  // The same without leaving the device.
+  Tensor ReadOnDevice(uint64_t* version = nullptr) const;
+  void Assign(Tensor value);  // from any device; throws on another dtype
   void Clear();
 
   // Lets `edit` write to the value in place, under the lock.
@@ -43,6 +53,7 @@ class Variable : public Object {
   mutable Mutex mutex_;
   Tensor value_;
   std::atomic<uint64_t> version_{0};
+  std::atomic<Device*> device_{nullptr};
 };
 
 }  // namespace tfcore

@@ -255,9 +255,21 @@ void BindExecution(py::module_& module) {
   module.def("eager_resources", [] { return Ref<ResourceManager>::Share(&EagerResources()); });
 
   RefClass<Callable>(module, "Callable")
-      .def("run", &Callable::Run, ReleaseGil())
+      .def(
+          "run",
+          [](Callable& callable, std::vector<Tensor> arguments) {
+            return callable.Run(std::move(arguments));
+          },
+          ReleaseGil())
       .def("compiled_ops", &Callable::CompiledOps, ReleaseGil());
-  module.def("make_function_callable", MakeFunctionCallable, ReleaseGil());
+  module.def(
+      "make_function_callable",
+      [](Ref<FunctionLibrary> library, std::string_view name, std::vector<Tensor> captures,
+         Ref<ResourceManager> resources) {
+        return MakeFunctionCallable(std::move(library), name, std::move(captures),
+                                    std::move(resources));
+      },
+      ReleaseGil());
 
   RefClass<Session>(module, "Session")
       .def(py::init<Ref<Graph>>())

@@ -61,10 +61,34 @@ class FreezePolicy {
   int early_invalidations_ = 0;
 };
 
+class LibraryFunctions final : public FunctionSource {
+ public:
+  LibraryFunctions(Ref<FunctionLibrary> library, Ref<ResourceManager> resources,
+                   Ref<const CompileOptions> options)
+      : library_(std::move(library)),
+        resources_(std::move(resources)),
+        options_(std::move(options)) {}
+
+  Ref<FunctionInstance> Instantiate(const FunctionName& function,
+                                    std::vector<Tensor> captures) override {
+    return MakeFunctionCallable(library_, function, std::move(captures), resources_, options_);
+  }
+
+ private:
+  const Ref<FunctionLibrary> library_;
+  const Ref<ResourceManager> resources_;
+  const Ref<const CompileOptions> options_;
+};
+
 class SubgraphCallable final : public Callable {
  public:
-  SubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound, Ref<ResourceManager> resources)
-      : subgraph_(std::move(subgraph)), bound_(std::move(bound)), resources_(std::move(resources)) {
+  SubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound, Ref<ResourceManager> resources,
+                   Ref<const CompileOptions> options)
+      : subgraph_(std::move(subgraph)),
+        bound_(std::move(bound)),
+        resources_(std::move(resources)),
+        options_(std::move(options)),
+        functions_(FunctionsOf(subgraph_.graph->library(), resources_, options_)) {
     const std::vector<Output>& feeds = subgraph_.feeds;
     TFC_REQUIRE(bound_.size() <= feeds.size(), bound_.size(), " values are bound to a function of ",
                 feeds.size(), " parameters");
@@ -79,12 +103,15 @@ class SubgraphCallable final : public Callable {
     }
   }
 
-  std::vector<Tensor> Run(std::vector<Tensor> arguments) override {
+  std::vector<Tensor> Run(std::vector<Tensor> arguments, RunEnvironment* outer) override {
     TFC_REQUIRE(arguments.size() == argument_types_.size(), "expected ", argument_types_.size(),
                 " arguments, but got ", arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i) RequireType(i, argument_types_[i], arguments[i]);
     const Ref<Compiled> compiled = Current();
-    std::vector<Tensor> results = Execute(compiled->plan, std::move(arguments), *resources_);
+    RunEnvironment environment(outer);
+    environment.functions = functions_.get();
+    std::vector<Tensor> results =
+        Execute(compiled->plan, std::move(arguments), *resources_, environment);
     for (size_t i = 0; i < results.size(); ++i) {
       TFC_REQUIRE(results[i].valid(), "'", subgraph_.fetches[i],
                   "' has no value, because it is in a branch that was not taken");
@@ -135,6 +162,8 @@ class SubgraphCallable final : public Callable {
   const Subgraph subgraph_;
   const std::vector<Tensor> bound_;
   const Ref<ResourceManager> resources_;
+  const Ref<const CompileOptions> options_;
+  const Ref<FunctionSource> functions_;
   const bool is_optimized_ = IsOptimizationEnabled();
   std::vector<DType> argument_types_;
   bool takes_handles_ = false;
@@ -147,17 +176,33 @@ class SubgraphCallable final : public Callable {
 }  // namespace
 
 Ref<Callable> MakeSubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound,
-                                   Ref<ResourceManager> resources) {
-  return MakeRef<SubgraphCallable>(std::move(subgraph), std::move(bound), std::move(resources));
+                                   Ref<ResourceManager> resources,
+                                   Ref<const CompileOptions> options) {
+  return MakeRef<SubgraphCallable>(std::move(subgraph), std::move(bound), std::move(resources),
+                                   std::move(options));
 }
 
 Ref<Callable> MakeFunctionCallable(Ref<FunctionLibrary> library, std::string_view name,
-                                   std::vector<Tensor> captures, Ref<ResourceManager> resources) {
-  Subgraph body = InstantiateFunction(library, {std::string(name)});
+                                   std::vector<Tensor> captures, Ref<ResourceManager> resources,
+                                   Ref<const CompileOptions> options) {
+  return MakeFunctionCallable(std::move(library), FunctionName{std::string(name)},
+                              std::move(captures), std::move(resources), std::move(options));
+}
+
+Ref<Callable> MakeFunctionCallable(Ref<FunctionLibrary> library, const FunctionName& function,
+                                   std::vector<Tensor> captures, Ref<ResourceManager> resources,
+                                   Ref<const CompileOptions> options) {
+  Subgraph body = InstantiateFunction(library, function);
   Requirements requirements;
   requirements.AddGraph(*body.graph, body.feeds, body.fetches, body.targets);
   requirements.ThrowIfMissing();
-  return MakeSubgraphCallable(std::move(body), std::move(captures), std::move(resources));
+  return MakeSubgraphCallable(std::move(body), std::move(captures), std::move(resources),
+                              std::move(options));
+}
+
+Ref<FunctionSource> FunctionsOf(Ref<FunctionLibrary> library, Ref<ResourceManager> resources,
+                                Ref<const CompileOptions> options) {
+  return MakeRef<LibraryFunctions>(std::move(library), std::move(resources), std::move(options));
 }
 
 bool IsOptimizationEnabled() { return OptimizationSwitch().load(); }

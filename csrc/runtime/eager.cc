@@ -1,6 +1,6 @@
 #include "runtime/eager.h"
 
-#include "core/resources.h"
+#include "core/run_environment.h"
 
 namespace tfcore {
 
@@ -14,7 +14,8 @@ PreparedOp::PreparedOp(const OpDef& op, AttrMap attrs) : node_(op, std::move(att
   kernel_ = KernelRegistry::Global().Create(setup);
 }
 
-void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs) const {
+void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs,
+                     RunEnvironment* outer) const {
   const std::string& op = node_.op->name;
   TFC_REQUIRE(inputs.size() == node_.input_types.size(), op, " takes ", node_.input_types.size(),
               " inputs, but got ", inputs.size());
@@ -24,8 +25,10 @@ void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs) con
     TFC_REQUIRE(arg.is_ref && inputs[i]->dtype() == DType::kResource, "input '", arg.name, "' of ",
                 op, " must be ", node_.input_types[i], ", but is ", inputs[i]->dtype());
   }
+  RunEnvironment own_step;
   // No input is marked as expiring, so the kernel changes none of them.
-  KernelContext ctx(node_, const_cast<Tensor* const*>(inputs.data()), outputs, EagerResources());
+  KernelContext ctx(node_, const_cast<Tensor* const*>(inputs.data()), outputs, EagerResources(), 0,
+                    outer ? outer : &own_step);
   try {
     kernel_->Compute(ctx);
   } catch (...) {
@@ -34,12 +37,12 @@ void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs) con
   }
 }
 
-std::vector<Tensor> PreparedOp::Run(std::span<const Tensor> inputs) const {
+std::vector<Tensor> PreparedOp::Run(std::span<const Tensor> inputs, RunEnvironment* outer) const {
   std::vector<const Tensor*> pointers;
   pointers.reserve(inputs.size());
   for (const Tensor& input : inputs) pointers.push_back(&input);
   std::vector<Tensor> outputs(node_.output_types.size());
-  Run(pointers, outputs.data());
+  Run(pointers, outputs.data(), outer);
   return outputs;
 }
 

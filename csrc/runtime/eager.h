@@ -17,8 +17,10 @@ class PreparedOp : public RefCounted {
 
   const NodeSpec& node() const { return node_; }
   // Checks the number and dtypes of the inputs. `outputs` has room for node().output_types.
-  void Run(std::span<const Tensor* const> inputs, Tensor* outputs) const;
-  std::vector<Tensor> Run(std::span<const Tensor> inputs) const;
+  // `outer` supplies the step, cancellation and library functions.
+  void Run(std::span<const Tensor* const> inputs, Tensor* outputs,
+           RunEnvironment* outer = nullptr) const;
+  std::vector<Tensor> Run(std::span<const Tensor> inputs, RunEnvironment* outer = nullptr) const;
 
  private:
   NodeSpec node_;

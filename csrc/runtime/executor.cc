@@ -17,12 +17,14 @@ std::atomic<void (*)()> interrupt_check{nullptr};
 // What all regions of one run share.
 class Run {
  public:
-  explicit Run(ResourceManager& resources) : resources(resources) {}
+  Run(ResourceManager& resources, RunEnvironment& environment)
+      : resources(resources), environment(environment) {}
 
   void OnIteration() {
     constexpr int kIterationsPerClockRead = 8;
     constexpr double kSecondsPerCheck = 0.05;
     if (++iterations_ % kIterationsPerClockRead != 0) return;
+    environment.CheckAlive();
     const double now = platform::MonotonicSeconds();
     if (now < next_check_) return;
     const bool is_first_read = std::exchange(next_check_, now + kSecondsPerCheck) == 0;
@@ -30,6 +32,7 @@ class Run {
   }
 
   ResourceManager& resources;
+  RunEnvironment& environment;
 
  private:
   uint64_t iterations_ = 0;
@@ -129,7 +132,8 @@ class Frame {
   void RunKernel(const Instruction& instruction, Tensor* outputs) {
     for (size_t i = 0; i < instruction.inputs.size(); ++i) inputs_[i] = &At(instruction.inputs[i]);
     const NodeSpec& node = *instruction.node;
-    KernelContext ctx(node, inputs_.data(), outputs, run_.resources, instruction.expiring);
+    KernelContext ctx(node, inputs_.data(), outputs, run_.resources, instruction.expiring,
+                      &run_.environment);
     try {
       instruction.kernel->Compute(ctx);
       for (int i = 0; i < instruction.num_outputs; ++i) {
@@ -209,8 +213,9 @@ class Frame {
 }  // namespace
 
 std::vector<Tensor> Execute(const Plan& plan, std::vector<Tensor> arguments,
-                            ResourceManager& resources) {
-  Run run(resources);
+                            ResourceManager& resources, RunEnvironment& environment) {
+  environment.CheckAlive();
+  Run run(resources, environment);
   Frame frame(plan, run);
   frame.MoveIn(arguments);
   std::vector<Tensor> results(plan.results.size());

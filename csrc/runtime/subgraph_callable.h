@@ -7,6 +7,7 @@ namespace tfcore {
 
 // `bound` are values for the last feeds. The caller has checked that the ops needed are there.
 Ref<Callable> MakeSubgraphCallable(Subgraph subgraph, std::vector<Tensor> bound,
-                                   Ref<ResourceManager> resources);
+                                   Ref<ResourceManager> resources,
+                                   Ref<const CompileOptions> options = nullptr);
 
 }  // namespace tfcore
