@@ -3,10 +3,14 @@
 #
 # Resident files (*_ops.cc, *_rules.cc and common/) are always part of libtfcore. A family's other
 # files may move to a library of their own, or be left out of a model-sized build.
+# TOPIC_gradients.cc is resident too, but a model-sized build has none.
 include(cmake/kernel_selection.cmake)
 
 file(GLOB_RECURSE op_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} csrc/ops/*.cc)
-set(resident_pattern "(_ops\\.cc|_rules\\.cc|/ops/common/.*)$")
+if(TFCORE_SELECTED_OPS)
+  list(FILTER op_sources EXCLUDE REGEX "_gradients\\.cc$")
+endif()
+set(resident_pattern "(_ops\\.cc|_rules\\.cc|_gradients\\.cc|/ops/common/.*)$")
 set(resident_sources ${op_sources})
 list(FILTER resident_sources INCLUDE REGEX ${resident_pattern})
 list(FILTER op_sources EXCLUDE REGEX ${resident_pattern})
@@ -42,11 +46,19 @@ function(tfcore_declare_ops)
   tfcore_generate(tfcore_ops builtin_ops.cc.in builtin_ops.cc)
 endfunction()
 
+function(tfcore_register_gradients)
+  list(FILTER resident_sources INCLUDE REGEX "_gradients\\.cc$")
+  foreach(source IN LISTS resident_sources)
+    tfcore_add_call(${source} RegisterGradients GradientRegistry rules)
+  endforeach()
+  tfcore_generate(tfcore builtin_gradients.cc.in builtin_gradients.cc)
+endfunction()
+
 # Sets `file_name` to that of the library, which is made of the family's objects in tfcore_ops.
 function(tfcore_add_kernel_library family sources)
   set(target tfcore_${family}_kernels)
   set(objects "$<FILTER:$<TARGET_OBJECTS:tfcore_ops>,INCLUDE,/csrc/ops/${family}/>")
-  add_library(${target} MODULE "$<FILTER:${objects},EXCLUDE,_(ops|rules)[.]cc[.]>")
+  add_library(${target} MODULE "$<FILTER:${objects},EXCLUDE,_(ops|rules|gradients)[.]cc[.]>")
   set(declarations "")
   set(calls "")
   list(FILTER sources INCLUDE REGEX "_kernels\\.cc$")
@@ -85,9 +97,10 @@ function(tfcore_add_kernels)
 endfunction()
 
 tfcore_declare_ops()
+tfcore_register_gradients()
 tfcore_add_kernels()
 set(objects "$<TARGET_OBJECTS:tfcore_ops>")
 if(TFCORE_DYNAMIC_KERNELS)
-  set(objects "$<FILTER:${objects},INCLUDE,_(ops|rules)[.]cc[.]|/csrc/ops/common/>")
+  set(objects "$<FILTER:${objects},INCLUDE,_(ops|rules|gradients)[.]cc[.]|/csrc/ops/common/>")
 endif()
 target_sources(tfcore PRIVATE "${objects}")

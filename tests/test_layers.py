@@ -9,7 +9,7 @@ LAYERS = [
     {"proto", "simd", "fs"},
     {"core"},
     {"graph"},
-    {"formats"},
+    {"formats", "autodiff"},
     {"ops", "passes"},
     {"runtime"},
     {"capi"},

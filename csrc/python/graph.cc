@@ -1,4 +1,5 @@
 // Graphs, and what runs them. Python knows a node by its id, and an output as (id, index).
+#include "autodiff/extend_node.h"
 #include "core/variable.h"
 #include "graph/import.h"
 #include "graph/traced_function.h"
@@ -171,6 +172,24 @@ void BindTracing(RefClass<Graph>& graphs) {
       });
 }
 
+OutputIds IdsOf(const std::vector<Output>& outputs) {
+  OutputIds ids;
+  for (const Output& output : outputs) ids.emplace_back(output.node->id, output.index);
+  return ids;
+}
+
+void BindDifferentiation(py::module_& module, RefClass<Graph>& graphs) {
+  module.def("instantiate", [](const Ref<FunctionLibrary>& library, const AttrValue& function) {
+    const Subgraph body = InstantiateFunction(library, function.as_function());
+    return py::make_tuple(body.graph, IdsOf(body.feeds), IdsOf(body.fetches), IdsOf(body.targets));
+  });
+  graphs.def("node_attrs", [](Graph& graph, int id) { return LockedGraph(graph).Find(id).attrs; })
+      .def("extend_node", [](Graph& graph, int id, const AttrMap& changes, const OutputIds& more) {
+        const LockedGraph locked(graph);
+        ExtendNode(locked.Find(id), changes, locked.Find(more));
+      });
+}
+
 // The dtype and the declared shape of the variable behind a handle. None for any other tensor.
 py::object DescribeVariable(const Tensor& handle) {
   const bool is_handle = handle.dtype() == DType::kResource && handle.size() == 1;
@@ -196,6 +215,7 @@ void BindGraphClass(py::module_& module) {
 
   RefClass<Graph> graphs(module, "Graph");
   BindTracing(graphs);
+  BindDifferentiation(module, graphs);
   graphs.def(py::init<>())
       .def("library", [](const Graph& graph) { return graph.library(); })
       .def("add_node", AddNode)

@@ -5,6 +5,7 @@
 #include "core/op_registry.h"
 #include "python/bindings.h"
 #include "python/callbacks.h"
+#include "python/gradients.h"
 #include "python/operators.h"
 #include "runtime/eager.h"
 #include "simd/isa.h"
@@ -114,6 +115,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace tfcore::python;
   py::register_local_exception_translator(TranslateException);
   BindTensor(module.ptr());
+  BindGradients(module.ptr());
   BindOps(module);
   BindGraph(module);
   BindFormats(module);

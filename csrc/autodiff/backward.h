@@ -1,0 +1,19 @@
+// Reverse mode over a list of steps, with the current Builder.
+#pragma once
+
+#include "autodiff/gradient.h"
+
+namespace tfcore {
+
+struct ForwardStep {
+  const NodeSpec* node;
+  Vals inputs;
+  Val first_output;
+};
+
+// The gradient of each source, which is unset if no target depends on it. `seeds` holds those of
+// the targets. Each step comes after those that give its inputs.
+Vals Backpropagate(std::span<const ForwardStep> steps, const Vals& targets, const Vals& seeds,
+                   const Vals& sources);
+
+}  // namespace tfcore
