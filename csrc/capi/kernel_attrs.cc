@@ -2,7 +2,10 @@
 #include <algorithm>
 
 #include "capi/internal.h"
-#include "tensorflow/c/kernels.h"
+#include "core/codec.h"
+#include "graph/defs.h"
+#include "proto/wire.h"
+#include "tensorflow/c/kernels_experimental.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -127,5 +130,35 @@ void TF_OpKernelConstruction_GetAttrStringList(TF_OpKernelConstruction* ctx, con
       Deref(values++) = target;
       Deref(lengths++) = text.size();
     }
+  });
+}
+
+void TF_OpKernelConstruction_GetAttrTensorShape(TF_OpKernelConstruction* ctx, const char* name,
+                                                int64_t* dims, size_t num_dims, TF_Status* status) {
+  Guard(status, [&] {
+    const Shape& shape = Attr(ctx, name).as_shape();
+    TFC_REQUIRE(shape.is_fully_known() && static_cast<size_t>(shape.rank()) == num_dims,
+                "attribute '", name, "' is ", shape, ", not a known shape of rank ", num_dims);
+    std::ranges::copy(shape.dims(), SpanOf(dims, shape.rank()).begin());
+  });
+}
+
+TF_Buffer* TF_OpKernelConstruction_GetAttrFunction(TF_OpKernelConstruction* ctx, const char* name,
+                                                   TF_Status* status) {
+  constexpr uint32_t kFunctionField = 10;  // of an AttrValue
+  return GuardOrNull(status, [&] {
+    const AttrValue function(Attr(ctx, name).as_function());
+    return NewBuffer(proto::FindBytes(EncodeAttrValue(function), kFunctionField));
+  });
+}
+
+TF_Buffer* TF_OpKernelConstruction_GetNodeDef(TF_OpKernelConstruction* ctx, TF_Status* status) {
+  return GuardOrNull(status, [&] {
+    const NodeSpec& node = Deref(ctx).node;
+    const TF_StringView name = TF_OpKernelConstruction_GetName(ctx);
+    NodeDef def{.name = {name.data, name.len}, .op = node.op->name, .attrs = node.attrs};
+    for (int i = 0; i < std::ssize(node.input_types); ++i)
+      def.inputs.push_back(node.InputArg(i).name);
+    return NewBuffer(EncodeNodeDef(def));
   });
 }

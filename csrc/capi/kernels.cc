@@ -1,140 +1,85 @@
-// Registering a plugin's kernels, and what they call while they compute.
-#include "tensorflow/c/kernels.h"
-
+// What a plugin's kernel calls while it computes: its arguments, its device and its step.
 #include "base/allocator.h"
-#include "capi/internal.h"
-#include "capi/plugin.h"
-#include "core/kernel.h"
+#include "capi/kernel_context.h"
+#include "core/device.h"
+#include "core/run_environment.h"
+#include "graph/graph.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
 
 namespace {
 
-struct Callbacks {
-  void* (*create)(TF_OpKernelConstruction*);
-  void (*compute)(void*, TF_OpKernelContext*);
-  void (*destroy)(void*);
-};
+constexpr int kReferenceOffset = 100;  // from a dtype's number to that of a reference to it
 
-}  // namespace
+RunEnvironment& EnvironmentOf(TF_OpKernelContext* ctx) { return Deref(ctx).context.environment(); }
 
-struct TF_KernelBuilder {
-  KernelDef def;
-  Callbacks callbacks;
-};
-
-struct TF_OpKernelContext {
-  KernelContext& context;
-  TF_Status status;
-};
-
-namespace {
-
-class PluginKernel final : public Kernel {
- public:
-  static Kernel* Create(KernelSetup& setup, void* callbacks) {
-    auto kernel = MakeRef<PluginKernel>(*static_cast<const Callbacks*>(callbacks));
-    TF_OpKernelConstruction construction{setup.node()};
-    if (kernel->callbacks_.create) kernel->state_ = kernel->callbacks_.create(&construction);
-    ThrowIfFailed(construction.status);
-    return kernel.Leak();
-  }
-
-  explicit PluginKernel(const Callbacks& callbacks) : callbacks_(callbacks) {}
-
-  void Compute(KernelContext& ctx) override {
-    TF_OpKernelContext wrapped{ctx};
-    callbacks_.compute(state_, &wrapped);
-    ThrowIfFailed(wrapped.status);
-    for (int i = 0; i < ctx.num_outputs(); ++i) {
-      if (!ctx.output(i).valid())
-        Fail(Code::kInternal, "the plugin's kernel left output ", i, " unset");
-    }
-  }
-
- private:
-  ~PluginKernel() override {
-    if (callbacks_.destroy) callbacks_.destroy(state_);
-  }
-
-  const Callbacks& callbacks_;
-  void* state_ = nullptr;
-};
-
-void RequireInput(TF_OpKernelContext* ctx, int index) {
-  if (index < 0 || index >= TF_NumInputs(ctx))
-    Fail(Code::kOutOfRange, "the op has no input ", index);
+Device* DeviceOfOutput(TF_OpKernelContext* ctx, int index) {
+  OutputArgOf(ctx, index);
+  const KernelPlacement* placement = EnvironmentOf(ctx).placement;
+  return placement ? placement->OfOutput(index) : nullptr;
 }
 
 void RequireOutput(TF_OpKernelContext* ctx, int index, DType dtype) {
-  if (index < 0 || index >= TF_NumOutputs(ctx))
-    Fail(Code::kOutOfRange, "the op has no output ", index);
+  TFC_REQUIRE(!OutputArgOf(ctx, index).is_ref, "output ", index,
+              " is a reference: forward a reference input to it");
   TFC_REQUIRE(dtype == ctx->context.output_type(index), "output ", index, " must be ",
               ctx->context.output_type(index), ", but the kernel made it ", dtype);
 }
 
-bool IsAligned(const Tensor& tensor) {
-  return reinterpret_cast<uintptr_t>(tensor.data()) % kAlignment == 0;
+TF_DataType TypeOf(const ArgDef& arg, DType dtype) {
+  return static_cast<TF_DataType>(static_cast<int>(dtype) + (arg.is_ref ? kReferenceOffset : 0));
 }
 
 TF_Tensor* GuardTensor(TF_Status* status, FunctionRef<Tensor()> make) {
-  TF_Tensor* result = nullptr;
-  Guard(status, [&] { result = new TF_Tensor{make()}; });
-  return result;
+  return GuardOrNull(status, [&] { return new TF_Tensor{make()}; });
 }
+
+TF_StringView ViewOf(std::string_view text) { return {text.data(), text.size()}; }
 
 }  // namespace
 
-TF_KernelBuilder* TF_NewKernelBuilder(const char* op_name, const char* device_type,
-                                      void* (*create)(TF_OpKernelConstruction*),
-                                      void (*compute)(void*, TF_OpKernelContext*),
-                                      void (*destroy)(void*)) {
-  return new TF_KernelBuilder{
-      {.op = std::string(Text(op_name)), .device = std::string(Text(device_type))},
-      {create, compute, destroy}};
+namespace tfcore::capi {
+
+const ArgDef& InputArgOf(TF_OpKernelContext* ctx, int index) {
+  if (index < 0 || index >= Deref(ctx).context.num_inputs()) {
+    Fail(Code::kOutOfRange, "the op has no input ", index);
+  }
+  return ctx->context.node().InputArg(index);
 }
 
-void TF_RegisterKernelBuilder(const char*, TF_KernelBuilder* builder, TF_Status* status) {
-  Guard(status, [&] {
-    OrFailPlugin([&] {
-      KernelDef def = Deref(builder).def;
-      TFC_REQUIRE(builder->callbacks.compute, "the kernel for ", def.op,
-                  " has no compute function");
-      def.factory_with_data = PluginKernel::Create;
-      def.data = new Callbacks(builder->callbacks);  // The registry keeps it for good.
-      Stage("kernel", def.op, [def] { KernelRegistry::Global().Register(def); });
-    });
-  });
-  delete builder;
+const ArgDef& OutputArgOf(TF_OpKernelContext* ctx, int index) {
+  if (index < 0 || index >= Deref(ctx).context.num_outputs()) {
+    Fail(Code::kOutOfRange, "the op has no output ", index);
+  }
+  return ctx->context.node().OutputArg(index);
 }
 
-void TF_DeleteKernelBuilder(TF_KernelBuilder* builder) { delete builder; }
-
-void TF_KernelBuilder_TypeConstraint(TF_KernelBuilder* builder, const char* attr_name,
-                                     TF_DataType type, TF_Status* status) {
-  Guard(status, [&] { Deref(builder).def.Types(Text(attr_name), DTypeFromNumber(type)); });
+const Tensor& InputOf(TF_OpKernelContext* ctx, int index) {
+  InputArgOf(ctx, index);
+  return ctx->context.input(index);
 }
 
-void TF_KernelBuilder_Priority(TF_KernelBuilder* builder, int32_t priority) {
-  if (builder) builder->def.priority = priority;
+Tensor InputValueOf(TF_OpKernelContext* ctx, int index) {
+  Tensor value = InputOf(ctx, index);
+  if (InputArgOf(ctx, index).is_ref) value = ReadVariable(ctx, value.object<Variable>());
+  return IsAlignedForPlugin(value) ? value : value.Clone();
 }
 
-void TF_KernelBuilder_Label(TF_KernelBuilder* builder, const char* label) {
-  if (builder) builder->def.label = Text(label);
+Device* DeviceOf(TF_OpKernelContext* ctx) { return EnvironmentOf(ctx).device(); }
+
+bool IsAlignedForPlugin(const Tensor& tensor) {
+  // A device's addresses are its own business, but it can expect the start of an allocation.
+  if (tensor.device()) return tensor.data() == tensor.buffer()->data();
+  return reinterpret_cast<uintptr_t>(tensor.data()) % kAlignment == 0;
 }
 
-void TF_KernelBuilder_HostMemory(TF_KernelBuilder*, const char*) {}
+}  // namespace tfcore::capi
 
 void TF_OpKernelContext_Failure(TF_OpKernelContext* ctx, TF_Status* status) {
-  if (ctx && status && ctx->status.code == TF_OK) ctx->status = *status;
-}
-
-TF_StringView TF_GetOpKernelName(TF_OpKernelContext* ctx) {
-  if (!ctx) return {};
-  const NodeSpec& node = ctx->context.node();
-  const std::string& name = node.name.empty() ? node.op->name : node.name;
-  return {name.data(), name.size()};
+  if (!ctx || !status) return;
+  Lock lock(ctx->mutex);
+  if (ctx->status.code == TF_OK) ctx->status = *status;
 }
 
 int TF_NumInputs(TF_OpKernelContext* ctx) { return ctx ? ctx->context.num_inputs() : 0; }
@@ -142,36 +87,71 @@ int TF_NumInputs(TF_OpKernelContext* ctx) { return ctx ? ctx->context.num_inputs
 int TF_NumOutputs(TF_OpKernelContext* ctx) { return ctx ? ctx->context.num_outputs() : 0; }
 
 TF_DataType TF_InputDatatype(TF_OpKernelContext* ctx, int index) {
-  const bool exists = index >= 0 && index < TF_NumInputs(ctx);
-  return ToC(exists ? ctx->context.input(index).dtype() : DType::kInvalid);
+  return GuardOr(nullptr, ToC(DType::kInvalid), [&] {
+    const ArgDef& arg = InputArgOf(ctx, index);
+    return TypeOf(arg, ctx->context.node().input_types[index]);
+  });
 }
 
 TF_DataType TF_ExpectedOutputDataType(TF_OpKernelContext* ctx, int index) {
-  const bool exists = index >= 0 && index < TF_NumOutputs(ctx);
-  return ToC(exists ? ctx->context.output_type(index) : DType::kInvalid);
+  return GuardOr(nullptr, ToC(DType::kInvalid), [&] {
+    const ArgDef& arg = OutputArgOf(ctx, index);
+    return TypeOf(arg, ctx->context.output_type(index));
+  });
+}
+
+bool TF_IsRefInput(TF_OpKernelContext* ctx, int index, TF_Status* status) {
+  return GuardOr(status, false, [&] { return InputArgOf(ctx, index).is_ref; });
 }
 
 void TF_GetInput(TF_OpKernelContext* ctx, int index, TF_Tensor** tensor, TF_Status* status) {
   Guard(status, [&] {
-    RequireInput(ctx, index);
-    // Our slices are views, whereas plugins count on TensorFlow's alignment.
-    const Tensor& input = ctx->context.input(index);
-    Deref(tensor) = nullptr;
-    *tensor = new TF_Tensor{IsAligned(input) ? input : input.Clone()};
+    TF_Tensor*& result = Deref(tensor);
+    result = new TF_Tensor{InputValueOf(ctx, index)};
+  });
+}
+
+void TF_GetInputByName(TF_OpKernelContext* ctx, const char* name, TF_Tensor** tensor,
+                       TF_Status* status) {
+  Guard(status, [&] {
+    const NodeSpec::Range range = Deref(ctx).context.node().InputRange(Text(name));
+    TFC_REQUIRE(range.size() == 1, "input '", name, "' is a list of ", range.size(), " tensors");
+    TF_Tensor*& result = Deref(tensor);
+    result = new TF_Tensor{InputValueOf(ctx, range.begin)};
+  });
+}
+
+void TF_InputRange(TF_OpKernelContext* ctx, const char* name, TF_InputRange_Args* args) {
+  if (!args) return;
+  args->start = args->stop = -1;
+  Guard(args->status, [&] {
+    const NodeSpec::Range range = Deref(ctx).context.node().InputRange(Text(name));
+    args->start = range.begin;
+    args->stop = range.end;
   });
 }
 
 void TF_SetOutput(TF_OpKernelContext* ctx, int index, const TF_Tensor* tensor, TF_Status* status) {
   Guard(status, [&] {
     RequireOutput(ctx, index, Deref(tensor).tensor.dtype());
-    ctx->context.set_output(index, tensor->tensor);
+    ctx->context.set_output(index, CopyTo(DeviceOfOutput(ctx, index), tensor->tensor));
+  });
+}
+
+TF_Tensor* TF_GetMutableOutput(TF_OpKernelContext* ctx, int index, TF_Status* status) {
+  return GuardTensor(status, [&] {
+    const bool is_ref = OutputArgOf(ctx, index).is_ref;
+    const Tensor& output = ctx->context.output(index);
+    if (!output.valid()) Fail(Code::kFailedPrecondition, "output ", index, " is not set yet");
+    TFC_REQUIRE(!is_ref, "output ", index, " is a reference");
+    return output;
   });
 }
 
 TF_Tensor* TF_AllocateOutput(TF_OpKernelContext* ctx, int index, TF_DataType type,
                              const int64_t* dims, int num_dims, size_t, TF_Status* status) {
   return GuardTensor(status, [&] {
-    RequireOutput(ctx, index, DTypeFromNumber(type));
+    RequireOutput(ctx, index, FromC(type));
     return ctx->context.Allocate(index, ShapeFromC(dims, num_dims));
   });
 }
@@ -180,25 +160,98 @@ TF_Tensor* TF_ForwardInputOrAllocateOutput(TF_OpKernelContext* ctx, const int* c
                                            int num_candidates, int index, const int64_t* dims,
                                            int num_dims, int* forwarded, TF_Status* status) {
   return GuardTensor(status, [&] {
-    RequireOutput(ctx, index, DTypeFromNumber(TF_ExpectedOutputDataType(ctx, index)));
+    RequireOutput(ctx, index, FromC(TF_ExpectedOutputDataType(ctx, index)));
     KernelContext& context = ctx->context;
     const Shape shape = ShapeFromC(dims, num_dims);
     if (forwarded) *forwarded = -1;
-    for (int i = 0; i < num_candidates; ++i) {
-      const int candidate = (&Deref(candidates))[i];
-      RequireInput(ctx, candidate);
-      if (!IsAligned(context.input(candidate))) continue;
+    for (const int candidate : SpanOf(candidates, num_candidates)) {
+      if (!IsAlignedForPlugin(InputOf(ctx, candidate))) continue;
       Tensor output = context.ReuseOrAllocate(index, shape, {candidate});
-      if (output.data() != context.input(candidate).data()) continue;
+      if (output.buffer().get() != context.input(candidate).buffer().get()) continue;
       if (forwarded) *forwarded = candidate;
       return output;
     }
-    return context.Allocate(index, shape);
+    return context.output(index).valid() && context.output(index).shape() == shape
+               ? context.output(index)
+               : context.Allocate(index, shape);
   });
 }
 
-TF_Tensor* TF_AllocateTemp(TF_OpKernelContext*, TF_DataType type, const int64_t* dims, int num_dims,
-                           TF_AllocatorAttributes*, TF_Status* status) {
-  return GuardTensor(status,
-                     [&] { return Tensor(DTypeFromNumber(type), ShapeFromC(dims, num_dims)); });
+TF_Tensor* TF_AllocateTemp(TF_OpKernelContext* ctx, TF_DataType type, const int64_t* dims,
+                           int num_dims, TF_AllocatorAttributes* attributes, TF_Status* status) {
+  return GuardTensor(status, [&] {
+    TFC_REQUIRE(!attributes || attributes->struct_size != 0,
+                "set struct_size to TF_ALLOCATOR_ATTRIBUTES_STRUCT_SIZE in the attributes");
+    Device* device = attributes && attributes->on_host ? nullptr : DeviceOf(ctx);
+    return AllocateOn(device, FromC(type), ShapeFromC(dims, num_dims));
+  });
+}
+
+bool TF_IsHostMemoryInput(TF_OpKernelContext* ctx, int index, TF_Status* status) {
+  return GuardOr(status, false, [&] {
+    InputArgOf(ctx, index);
+    const KernelPlacement* placement = EnvironmentOf(ctx).placement;
+    return !placement || !placement->OfInput(index);
+  });
+}
+
+bool TF_IsHostMemoryOutput(TF_OpKernelContext* ctx, int index, TF_Status* status) {
+  return GuardOr(status, false, [&] { return !DeviceOfOutput(ctx, index); });
+}
+
+SP_Stream TF_GetStream(TF_OpKernelContext* ctx, TF_Status* status) {
+  return GuardOrNull(status, [&] {
+    if (!DeviceOf(ctx)) Fail(Code::kFailedPrecondition, "a CPU kernel has no stream");
+    return static_cast<SP_Stream>(EnvironmentOf(ctx).stream());
+  });
+}
+
+int TF_GetDeviceId(TF_OpKernelContext* ctx) {
+  return !ctx ? -1 : DeviceOf(ctx) ? DeviceOf(ctx)->index() : 0;
+}
+
+TF_StringView TF_GetDeviceName(TF_OpKernelContext* ctx) {
+  return ctx && DeviceOf(ctx) ? ViewOf(DeviceOf(ctx)->name()) : ViewOf(kHostDeviceName);
+}
+
+TF_StringView TF_GetOpKernelName(TF_OpKernelContext* ctx) {
+  if (!ctx) return {};
+  const NodeSpec& node = ctx->context.node();
+  return ViewOf(node.name.empty() ? node.op->name : node.name);
+}
+
+TF_StringView TF_GetOpKernelRequestedInput(TF_OpKernelContext* ctx, size_t index) {
+  if (index >= static_cast<size_t>(TF_NumInputs(ctx))) return {};
+  return ViewOf(InputArgOf(ctx, static_cast<int>(index)).name);
+}
+
+TF_StringView TF_GetResourceMgrDefaultContainerName(TF_OpKernelContext*) {
+  return ViewOf("localhost");
+}
+
+int64_t TF_StepId(TF_OpKernelContext* ctx) { return ctx ? EnvironmentOf(ctx).step_id() : 0; }
+
+int64_t TF_GetStepId(TF_OpKernelContext* ctx) { return TF_StepId(ctx); }
+
+// Loops run one iteration at a time, and number neither their frames nor their iterations.
+uint64_t TF_GetFrameId(TF_OpKernelContext*) { return 0; }
+
+int64_t TF_GetIterId(TF_OpKernelContext*) { return 0; }
+
+// Import brings older graphs up to this version.
+int TF_GetGraphDefVersion(TF_OpKernelContext*) { return Graph::kProducerVersion; }
+
+void TF_GetSerializedFunctionDefLibrary(TF_OpKernelContext* ctx, TF_Buffer* library,
+                                        TF_Status* status) {
+  Guard(status, [&] {
+    const FunctionSource* functions = EnvironmentOf(ctx).functions;
+    FillBuffer(library, functions ? functions->EncodeLibrary() : "");
+  });
+}
+
+void TF_GetSerializedConfigProto(TF_OpKernelContext* ctx, TF_Buffer* config, TF_Status* status) {
+  Guard(status, [&] {
+    const FunctionSource* functions = EnvironmentOf(ctx).functions;
+    FillBuffer(config, functions ? functions->config_proto() : "");
+  });
 }

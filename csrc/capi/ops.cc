@@ -4,13 +4,19 @@
 
 #include "capi/internal.h"
 #include "capi/plugin.h"
+#include "core/codec.h"
 #include "core/op_registry.h"
+#include "proto/wire.h"
+#include "tensorflow/c/c_api.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
 
 struct TF_OpDefinitionBuilder {
   OpBuilder op;
+};
+struct TF_Library {
+  std::string op_list;
 };
 struct TF_ShapeInferenceContext {
   ShapeContext& context;
@@ -44,6 +50,22 @@ void Constrain(Shape (*rule)(const Shape&, int, const char*), TF_ShapeHandle* sh
 }
 
 }  // namespace
+
+TF_Library* TF_LoadLibrary(const char* path, TF_Status* status) {
+  return GuardOrNull(status, [&] {
+    proto::Writer list;
+    for (const PluginReport::Item& item : LoadPlugin(std::string(Text(path))).provides) {
+      if (item.kind == "op") list.Bytes(1, EncodeOpDef(OpRegistry::Global().Get(item.name)));
+    }
+    return new TF_Library{list.Take()};
+  });
+}
+
+TF_Buffer TF_GetOpList(TF_Library* library) {
+  return library ? TF_Buffer{library->op_list.data(), library->op_list.size()} : TF_Buffer{};
+}
+
+void TF_DeleteLibraryHandle(TF_Library* library) { delete library; }
 
 TF_OpDefinitionBuilder* TF_NewOpDefinitionBuilder(const char* op_name) {
   return new TF_OpDefinitionBuilder{OpBuilder(Text(op_name))};

@@ -30,6 +30,9 @@ class FunctionSource : public RefCounted {
   // function, or if it needs ops that we lack. Nothing is cached: keep the result.
   virtual Ref<FunctionInstance> Instantiate(const FunctionName& function,
                                             std::vector<Tensor> captures) = 0;
+  // For plugins' kernels: a serialized FunctionDefLibrary, and the ConfigProto that is in force.
+  virtual std::string EncodeLibrary() const = 0;
+  virtual std::string config_proto() const = 0;
 };
 
 class RunEnvironment {

@@ -43,6 +43,14 @@ class Variable : public Object {
   static void Update(std::span<Variable* const> variables,
                      FunctionRef<void(std::span<Tensor* const> values)> edit);
 
+  // For a plugin's kernel, which keeps the lock from one call to the next. The other two need it.
+  Mutex& mutex() const { return mutex_; }
+  const Tensor& locked_value() const { return value_; }
+  void SetLockedValue(Tensor value) {
+    value_ = std::move(value);
+    ++version_;
+  }
+
  private:
   ~Variable() override;
   void RequireValue() const;

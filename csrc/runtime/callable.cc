@@ -6,6 +6,7 @@
 #include "base/allocator.h"
 #include "passes/lower.h"
 #include "passes/passes.h"
+#include "proto/wire.h"
 #include "runtime/executor.h"
 #include "runtime/subgraph_callable.h"
 #include "runtime/support.h"
@@ -72,6 +73,14 @@ class LibraryFunctions final : public FunctionSource {
   Ref<FunctionInstance> Instantiate(const FunctionName& function,
                                     std::vector<Tensor> captures) override {
     return MakeFunctionCallable(library_, function, std::move(captures), resources_, options_);
+  }
+  std::string EncodeLibrary() const override {
+    proto::Writer library;
+    for (const EncodedFunction& function : library_->Export()) library.Bytes(1, function.bytes);
+    return library.Take();
+  }
+  std::string config_proto() const override {
+    return (options_ ? options_ : DefaultOptions())->config_proto;
   }
 
  private:

@@ -44,6 +44,7 @@ Ref<const CompileOptions>& Defaults() {
 
 Ref<const CompileOptions> OptionsFromConfig(std::string_view config_proto) {
   auto options = MakeRef<CompileOptions>();
+  options->config_proto = config_proto;
   ReadRewriterConfig(Merged(Merged(config_proto, 10), 10), *options);
   options->allow_soft_placement = proto::FindInt(config_proto, 7) != 0;
   options->log_device_placement = proto::FindInt(config_proto, 8) != 0;

@@ -24,6 +24,8 @@ struct CompileOptions : RefCounted {
   bool log_device_placement = false;
   // The most devices of a type to use, for the types that have a limit.
   std::vector<std::pair<std::string, int>> device_count;
+  // What these were made from.
+  std::string config_proto;
 };
 
 // Throws kDataLoss on malformed bytes.

@@ -1,6 +1,7 @@
 #include "ops/list/elements.h"
 
 #include "core/copy.h"
+#include "core/element_arithmetic.h"
 #include "ops/common/scatter.h"
 
 namespace tfcore {
@@ -31,6 +32,7 @@ Tensor ZeroElement(DType dtype, const Shape& shape) {
 
 Tensor ZerosLikeElement(const Tensor& element) {
   if (!element.valid()) return element;
+  if (auto* arithmetic = ElementArithmetic::For(element)) return arithmetic->ZerosLike(element);
   Tensor zeros = Tensor::Zeros(element.dtype(), element.shape());
   if (element.dtype() == DType::kVariant) {
     for (int64_t i = 0; i < element.size(); ++i) {
@@ -46,6 +48,7 @@ Tensor AddElements(const Tensor& a, const Tensor& b) {
   if (!b.valid()) return a;
   TFC_REQUIRE(a.dtype() == b.dtype() && a.shape() == b.shape(), "cannot add the elements ", a,
               " and ", b);
+  if (auto* arithmetic = ElementArithmetic::For(a)) return arithmetic->Add(a, b);
   Tensor sum = a.Clone();
   if (a.dtype() != DType::kVariant) {
     const int64_t only_row[] = {0};
