@@ -229,5 +229,10 @@ def run(tf, expression, style, feeds):
     result = builder.op("Identity", builder.build(expression, {**values, "z": builder.constant(2)}))
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(graph_def, name="")
-    with tf.compat.v1.Session(graph=graph) as session:
+    config = None
+    if tf.__name__ == "tensorflow":
+        # With its graph optimiser on, TensorFlow gets some of the V1 programs wrong.
+        config = tf.compat.v1.ConfigProto()
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+    with tf.compat.v1.Session(graph=graph, config=config) as session:
         return [session.run(result, {f"{k}:0": v for k, v in feed.items()}) for feed in feeds]

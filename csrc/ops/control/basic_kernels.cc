@@ -1,4 +1,5 @@
 // In a graph most of these ops are lowered away (passes/lower.h); their kernels serve eager mode.
+#include "core/convert.h"
 #include "core/kernel.h"
 #include "core/variable.h"
 
@@ -39,6 +40,36 @@ void Dereference(KernelContext& ctx) {
   ctx.set_output(0, std::move(value));
 }
 
+// Stands in for a value that only the other branch of a conditional makes.
+void FakeParam(KernelContext& ctx) {
+  Shape shape = ctx.attrs().GetShape("shape");
+  if (!shape.has_rank()) shape = {};
+  for (int i = 0; i < shape.rank(); ++i) {
+    if (shape[i] == kUnknownDim) shape[i] = 0;
+  }
+  ctx.set_output(0, Tensor::Zeros(ctx.output_type(0), shape));
+}
+
+// A scalar is true unless it is zero or an empty string, and any other tensor unless it is empty.
+void ToBool(KernelContext& ctx) {
+  const Tensor& input = ctx.input(0);
+  bool truth = input.size() > 0;
+  if (input.rank() == 0) {
+    truth = input.dtype() == DType::kString ? !std::string_view(input.scalar<TString>()).empty()
+                                            : Convert(input, DType::kBool).scalar<bool>();
+  }
+  ctx.set_output(0, Tensor::Scalar(truth));
+}
+
+void DeviceIndex(KernelContext& ctx) {
+  int32_t index = 0;
+  for (const std::string& name : ctx.attrs().GetStrings("device_names")) {
+    if (name == "CPU") break;
+    ++index;
+  }
+  ctx.set_output(0, Tensor::Scalar(index));
+}
+
 }  // namespace
 
 TFC_KERNELS(control, basic) {
@@ -54,6 +85,10 @@ TFC_KERNELS(control, basic) {
   TFC_KERNEL(PreventGradient, PassOn);
   TFC_KERNEL(Snapshot, PassOn);
   TFC_KERNEL(_Dereference, Dereference);
+  TFC_KERNEL(GuaranteeConst, PassOn);
+  TFC_KERNEL(FakeParam, FakeParam);
+  TFC_KERNEL(ToBool, ToBool);
+  TFC_KERNEL(DeviceIndex, DeviceIndex);
 }
 
 }  // namespace tfcore

@@ -68,6 +68,23 @@ TFC_OPS(control, basic) {
       .Out("value: T")
       .Attr("T: type")
       .ShapeFn(shapes::Unchanged);
+  ops.Add("GuaranteeConst")
+      .In("input: T")
+      .Out("output: T")
+      .Attr("T: type")
+      .Stateful()
+      .ShapeFn(shapes::Unchanged);
+  ops.Add("FakeParam")
+      .Out("output: dtype")
+      .Attr("dtype: type")
+      .Attr("shape: shape")
+      .ShapeFn(shapes::FromAttr);
+  ops.Add("ToBool").In("input: T").Out("output: bool").Attr("T: type").ShapeFn(shapes::Scalars);
+  ops.Add("DeviceIndex")
+      .Out("index: int32")
+      .Attr("device_names: list(string)")
+      .Stateful()
+      .ShapeFn(shapes::Scalars);
 }
 
 }  // namespace tfcore

@@ -109,43 +109,6 @@ void InTopK(KernelContext& ctx) {
   }
 }
 
-void CtcGreedyDecoder(KernelContext& ctx) {
-  double* costs = ctx.Allocate(3, ctx.InferShapes()[3]).data<double>();
-  const Tensor& logits = ctx.input(0);
-  TFC_REQUIRE(logits.size() > 0, "inputs must not be empty, but has shape ", logits.shape());
-  const int64_t max_time = logits.dim(0), batch = logits.dim(1), classes = logits.dim(2);
-  const int64_t blank_index = ctx.attrs().GetInt("blank_index");
-  TFC_REQUIRE(blank_index >= -classes && blank_index < classes, "blank_index = ", blank_index,
-              " is not one of the ", classes, " classes");
-  const int64_t blank = blank_index < 0 ? blank_index + classes : blank_index;
-  const bool merge = ctx.attrs().GetBool("merge_repeated");
-
-  std::vector<int64_t> indices, labels;
-  int64_t longest = 0;
-  for (int64_t b = 0; b < batch; ++b) {
-    const int64_t steps = ctx.input(1).data<int32_t>()[b];
-    if (steps > max_time) {
-      Fail(Code::kFailedPrecondition, "sequence_length[", b, "] = ", steps, " exceeds the ",
-           max_time, " steps of the inputs");
-    }
-    costs[b] = 0;
-    for (int64_t t = 0, count = 0, previous = -1; t < steps; ++t) {
-      const double* row = logits.data<double>() + (t * batch + b) * classes;
-      const int64_t label = std::max_element(row, row + classes) - row;
-      costs[b] -= row[label];
-      const bool repeats = std::exchange(previous, label) == label;
-      if (label == blank || (merge && repeats)) continue;
-      indices.push_back(b);
-      indices.push_back(count);
-      labels.push_back(label);
-      longest = std::max(longest, ++count);
-    }
-  }
-  ctx.set_output(0, Tensor::FromInts(DType::kInt64, indices, {std::ssize(labels), 2}));
-  ctx.set_output(1, Tensor::FromInts(DType::kInt64, labels));
-  ctx.set_output(2, Tensor::FromInts(DType::kInt64, Shape{batch, longest}.dims()));
-}
-
 }  // namespace
 
 TFC_KERNELS(nn, ranking) {
@@ -154,9 +117,6 @@ TFC_KERNELS(nn, ranking) {
   TFC_KERNEL(NthElement, NthElement).Types("T", kRealTypes);
   TFC_KERNEL(InTopK, InTopK).Types("T", kIndexTypes);
   TFC_KERNEL(InTopKV2, InTopK).Types("T", kIndexTypes);
-  TFC_KERNEL(CTCGreedyDecoder, CtcGreedyDecoder)
-      .Types("T", DType::kFloat64)
-      .Widen("T", DType::kFloat32, DType::kFloat64);
 }
 
 }  // namespace tfcore

@@ -38,13 +38,6 @@ void InTopKShape(ShapeContext& context) {
                                    "the numbers of predictions and targets")});
 }
 
-void CtcGreedyShape(ShapeContext& context) {
-  const int64_t batch = MergeDims(WithRank(context.input(0), 3, "inputs")[1],
-                                  WithRank(context.input(1), 1, "sequence_length")[0],
-                                  "the batch sizes of inputs and sequence_length");
-  context.outputs() = {{kUnknownDim, 2}, {kUnknownDim}, {2}, {batch, 1}};
-}
-
 }  // namespace
 
 TFC_OPS(nn, ranking) {
@@ -89,17 +82,6 @@ TFC_OPS(nn, ranking) {
       .Out("precision: bool")
       .Attr(kTargetTypes)
       .ShapeFn(InTopKShape);
-  ops.Add("CTCGreedyDecoder")
-      .In("inputs: T")
-      .In("sequence_length: int32")
-      .Out("decoded_indices: int64")
-      .Out("decoded_values: int64")
-      .Out("decoded_shape: int64")
-      .Out("log_probability: T")
-      .Attr("merge_repeated: bool = false")
-      .Attr("blank_index: int = -1")
-      .Attr("T: {float, double} = DT_FLOAT")
-      .ShapeFn(CtcGreedyShape);
 }
 
 }  // namespace tfcore

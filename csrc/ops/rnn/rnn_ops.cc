@@ -48,11 +48,47 @@ void GruShape(ShapeContext& context) {
   for (Shape& output : context.outputs()) output = {batch, cells};
 }
 
-void FinishLstm(OpBuilder& op, const char* cell_clip, ShapeFunction shape) {
-  for (const char* name : {"x", "cs_prev", "h_prev", "w", "wci", "wcf", "wco", "b"}) {
-    op.In(StrCat(name, ": T"));
+// A gradient op takes the forward op's inputs, and from `first` on tensors shaped like its outputs.
+Shape CheckSaved(ShapeContext& context, ShapeFunction forward, int first) {
+  forward(context);
+  Shape shape = context.outputs()[0];
+  for (int i = first; i < context.num_inputs(); ++i) {
+    shape = Merge(shape, context.input(i), "the shapes of the saved outputs and their gradients");
   }
-  for (const char* name : {"i", "cs", "f", "o", "ci", "co", "h"}) op.Out(StrCat(name, ": T"));
+  return shape;
+}
+
+void CellGradientShape(ShapeContext& c) {
+  const Shape state = CheckSaved(c, CellShape, 8), peephole = {state[1]};
+  for (int i = 4; i < 7; ++i) Expect(c, i, peephole);
+  c.outputs() = {state, {state[0], MulDims(state[1], 4)}, peephole, peephole, peephole};
+}
+
+void SequenceGradientShape(ShapeContext& c) {
+  CheckSaved(c, SequenceShape, 9);
+  constexpr int kRanks[] = {3, 2, 2, 2, 1, 1, 1, 1};
+  for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, Argument(c, i + 1, kRanks[i]));
+}
+
+void GruGradientShape(ShapeContext& c) {
+  const Shape state = CheckSaved(c, GruShape, 6);
+  c.outputs() = {{state[0], c.input(0).dim(1)}, state, state, {state[0], MulDims(state[1], 2)}};
+}
+
+using Names = std::initializer_list<const char*>;
+
+OpBuilder& WithArguments(OpBuilder& op, Names inputs, Names outputs = {}) {
+  for (const char* name : inputs) op.In(StrCat(name, ": T"));
+  for (const char* name : outputs) op.Out(StrCat(name, ": T"));
+  return op;
+}
+
+OpBuilder& WithLstmInputs(OpBuilder& op) {
+  return WithArguments(op, {"x", "cs_prev", "h_prev", "w", "wci", "wcf", "wco", "b"});
+}
+
+void FinishLstm(OpBuilder& op, const char* cell_clip, ShapeFunction shape) {
+  WithArguments(WithLstmInputs(op), {}, {"i", "cs", "f", "o", "ci", "co", "h"});
   op.Attr(cell_clip).Attr("use_peephole: bool = false").Attr("T: {half, float}").ShapeFn(shape);
 }
 
@@ -65,19 +101,30 @@ TFC_OPS(rnn, rnn) {
   FinishLstm(ops.Add("BlockLSTM").In(kLength).Attr(kForgetBias), "cell_clip: float = 3",
              SequenceShape);
   FinishLstm(ops.Add("BlockLSTMV2").In(kLength), "cell_clip: float = 0", SequenceShape);
-  ops.Add("GRUBlockCell")
-      .In("x: T")
-      .In("h_prev: T")
-      .In("w_ru: T")
-      .In("w_c: T")
-      .In("b_ru: T")
-      .In("b_c: T")
-      .Out("r: T")
-      .Out("u: T")
-      .Out("c: T")
-      .Out("h: T")
+  const Names gru_inputs = {"x", "h_prev", "w_ru", "w_c", "b_ru", "b_c"};
+  WithArguments(ops.Add("GRUBlockCell"), gru_inputs, {"r", "u", "c", "h"})
       .Attr("T: {float}")
       .ShapeFn(GruShape);
+
+  WithArguments(WithLstmInputs(ops.Add("LSTMBlockCellGrad")),
+                {"i", "cs", "f", "o", "ci", "co", "cs_grad", "h_grad"},
+                {"cs_prev_grad", "dicfo", "wci_grad", "wcf_grad", "wco_grad"})
+      .Attr("use_peephole: bool")
+      .Attr("T: {half, float}")
+      .ShapeFn(CellGradientShape);
+  for (const char* name : {"BlockLSTMGrad", "BlockLSTMGradV2"}) {
+    WithArguments(WithLstmInputs(ops.Add(name).In(kLength)),
+                  {"i", "cs", "f", "o", "ci", "co", "h", "cs_grad", "h_grad"},
+                  {"x_grad", "cs_prev_grad", "h_prev_grad", "w_grad", "wci_grad", "wcf_grad",
+                   "wco_grad", "b_grad"})
+        .Attr("use_peephole: bool")
+        .Attr("T: {half, float}")
+        .ShapeFn(SequenceGradientShape);
+  }
+  WithArguments(WithArguments(ops.Add("GRUBlockCellGrad"), gru_inputs), {"r", "u", "c", "d_h"},
+                {"d_x", "d_h_prev", "d_c_bar", "d_r_bar_u_bar"})
+      .Attr("T: {float}")
+      .ShapeFn(GruGradientShape);
 }
 
 }  // namespace tfcore

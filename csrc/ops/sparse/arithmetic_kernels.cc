@@ -1,4 +1,8 @@
-// Sums and products of sparse tensors.
+// Arithmetic on sparse tensors.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "core/convert.h"
 #include "core/copy.h"
 #include "core/dispatch.h"
@@ -118,6 +122,64 @@ void SparseTensorDenseMatMul(KernelContext& ctx) {
   ctx.set_output(0, Convert(sums, b.dtype()));
 }
 
+// Only the sparse operand's entries are computed, and the dense one broadcasts to its shape.
+template <ScatterMode kMode>
+void SparseDenseCwise(KernelContext& ctx) {
+  ctx.InferShapes();
+  const SparseTensor a = SparseTensor::FromInputs(ctx, 0);
+  const Tensor& dense = ctx.input(3);
+  TFC_REQUIRE(Broadcast(a.shape, dense.shape()) == a.shape, "dense, of shape ", dense.shape(),
+              ", does not broadcast to the sparse shape ", a.shape);
+  a.Positions();
+  std::vector<int64_t> sources(a.size()), entries(a.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  for (const int64_t i : entries) {
+    const std::span<const int64_t> index = a.index(i).last(dense.rank());
+    for (int axis = 0; axis < dense.rank(); ++axis) {
+      sources[i] = sources[i] * dense.dim(axis) + (dense.dim(axis) == 1 ? 0 : index[axis]);
+    }
+  }
+  ctx.set_output(0, a.values.Clone());
+  ScatterRows(kMode, ctx.output(0), entries, 1, Take(dense.Reshaped({dense.size()}), 0, sources));
+}
+
+// An entry that one operand lacks counts as zero there.
+template <ScatterMode kMode>
+void SparseSparseCwise(KernelContext& ctx) {
+  ctx.InferShapes();
+  const SparseTensor a = SparseTensor::FromInputs(ctx, 0), b = SparseTensor::FromInputs(ctx, 3);
+  TFC_REQUIRE(a.shape == b.shape, "a has shape ", a.shape, ", but b has ", b.shape);
+  const Tensor indices[] = {a.indices, b.indices}, values[] = {a.values, b.values};
+  const SparseTensor both{ConcatTensors(indices), ConcatTensors(values), a.shape};
+  both.Positions();
+  std::vector<int64_t> combined;
+  SparseTensor result = Coalesce(both.Sorted(), kMode, &combined);
+  std::vector<int64_t> alone(result.size());
+  std::iota(alone.begin(), alone.end(), 0);
+  for (const int64_t i : combined) alone[i] = -1;
+  ScatterRows(kMode, result.values, alone, 1, Tensor::Zeros(result.values.dtype(), {}));
+  ctx.set_output(0, std::move(result.indices));
+  ctx.set_output(1, std::move(result.values));
+}
+
+// Over the entries of each innermost row. The result is in row-major order.
+void SparseSoftmax(KernelContext& ctx) {
+  ctx.InferShapes();
+  const SparseTensor input = SparseTensor::FromInputs(ctx, 0).Sorted();
+  TFC_REQUIRE(input.rank() >= 2, "the input needs a rank of at least 2, but has shape ",
+              input.shape);
+  ctx.set_output(0, input.values.Clone());
+  auto* values = ctx.output(0).data<double>();
+  const auto row_of = [&](int64_t entry) { return input.index(entry).first(input.rank() - 1); };
+  for (int64_t begin = 0, end = 0; begin < input.size(); begin = end) {
+    while (end < input.size() && CompareIndices(row_of(begin), row_of(end)) == 0) ++end;
+    const double largest = *std::max_element(values + begin, values + end);
+    double sum = 0;
+    for (int64_t i = begin; i < end; ++i) sum += values[i] = std::exp(values[i] - largest);
+    for (int64_t i = begin; i < end; ++i) values[i] /= sum;
+  }
+}
+
 }  // namespace
 
 TFC_KERNELS(sparse, arithmetic) {
@@ -130,6 +192,14 @@ TFC_KERNELS(sparse, arithmetic) {
   TFC_KERNEL(SparseReduceSumSparse, SparseReduce<ScatterMode::kAdd>).Types("T", kNumberTypes);
   TFC_KERNEL(SparseReduceMax, SparseReduce<ScatterMode::kMax>);
   TFC_KERNEL(SparseReduceMaxSparse, SparseReduce<ScatterMode::kMax>);
+  TFC_KERNEL(SparseDenseCwiseAdd, SparseDenseCwise<ScatterMode::kAdd>).Types("T", kNumberTypes);
+  TFC_KERNEL(SparseDenseCwiseMul, SparseDenseCwise<ScatterMode::kMul>).Types("T", kNumberTypes);
+  TFC_KERNEL(SparseDenseCwiseDiv, SparseDenseCwise<ScatterMode::kDiv>).Types("T", kNumberTypes);
+  TFC_KERNEL(SparseSparseMaximum, SparseSparseCwise<ScatterMode::kMax>).Types("T", kRealTypes);
+  TFC_KERNEL(SparseSparseMinimum, SparseSparseCwise<ScatterMode::kMin>).Types("T", kRealTypes);
+  TFC_KERNEL(SparseSoftmax, SparseSoftmax)
+      .Types("T", DType::kFloat64)
+      .Widen("T", DType::kFloat16 | DType::kFloat32, DType::kFloat64);
 }
 
 }  // namespace tfcore

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/copy.h"
+#include "ops/common/concat.h"
 #include "ops/common/elements.h"
 #include "ops/common/gather.h"
 #include "ops/common/scatter.h"
@@ -205,6 +206,82 @@ void RaggedTensorToTensor(KernelContext& ctx) {
   ScatterRows(ScatterMode::kAssign, ctx.output(0), places, filler.size(), values);
 }
 
+// A ragged tensor as one element of a variant tensor, so that a loop or a list can carry it.
+struct RaggedValue : Object {
+  static constexpr const char* kTypeName = "ragged tensor";
+  const char* type_name() const override { return kTypeName; }
+
+  std::vector<Splits> levels;
+  Tensor values;
+};
+
+void RaggedTensorToVariant(KernelContext& ctx) {
+  Tensor& output = ctx.Allocate(0, ctx.InferShapes()[0]);
+  const int ragged_rank = ctx.num_inputs() - 1;
+  const std::vector<Splits> levels = ReadLevels(ctx, ragged_rank);
+  const Tensor& values = ctx.input(ragged_rank);
+  for (int64_t row = 0; row < output.size(); ++row) {
+    auto item = MakeRef<RaggedValue>();
+    if (output.rank() == 0) {
+      item->levels = levels;
+      item->values = values;
+    } else if (levels.empty()) {
+      item->values = values.Row(row);
+    } else {
+      int64_t begin = levels[0][row], end = levels[0][row + 1];
+      for (size_t i = 1; i < levels.size(); ++i) {
+        Splits& splits = item->levels.emplace_back(&levels[i][begin], &levels[i][end] + 1);
+        begin = splits.front();
+        end = splits.back();
+        for (int64_t& split : splits) split -= begin;
+      }
+      item->values = values.Rows(begin, end);
+    }
+    output.data<Ref<Object>>()[row] = std::move(item);
+  }
+}
+
+// The axes of the variant tensor become the outermost ones of the result.
+void RaggedTensorFromVariant(KernelContext& ctx) {
+  const Tensor& input = ctx.input(0);
+  const int outer = input.rank(), ragged_rank = ctx.num_outputs() - 1;
+  const int64_t declared = ctx.attrs().GetInt("input_ragged_rank");
+  const bool stacks = ragged_rank == 0 && outer == 1 && declared <= 0;
+  const int inner = stacks ? 0 : ragged_rank - outer;
+  TFC_REQUIRE(inner >= 0 && (declared == -1 || declared == inner), "output_ragged_rank (",
+              ragged_rank, ") must be input_ragged_rank (", declared, ") plus the input's rank");
+
+  std::vector<Splits> levels(ragged_rank, Splits{0});
+  for (int axis = 1; axis < outer; ++axis) {
+    const int64_t rows = input.shape().num_elements(0, axis);
+    for (int64_t row = 1; row <= rows; ++row) levels[axis - 1].push_back(row * input.dim(axis));
+  }
+  const DType dtype = ctx.output_type(ragged_rank);
+  std::vector<Tensor> parts;
+  for (const Ref<Object>& object : input.span<Ref<Object>>()) {
+    const RaggedValue& item = ObjectCast<RaggedValue>(object.get());
+    TFC_REQUIRE(std::ssize(item.levels) == inner && item.values.dtype() == dtype, "expected ",
+                dtype, " values with a ragged rank of ", inner, ", but found ", item.values,
+                " with ", item.levels.size());
+    parts.push_back(item.values);
+    if (outer > 0 && !stacks) {
+      Splits& splits = levels[outer - 1];
+      splits.push_back(splits.back() + (inner > 0 ? NumRows(item.levels[0]) : item.values.dim(0)));
+    }
+    for (int i = 0; i < inner; ++i) {
+      Splits& splits = levels[outer + i];
+      const int64_t base = splits.back();
+      for (size_t k = 1; k < item.levels[i].size(); ++k) splits.push_back(base + item.levels[i][k]);
+    }
+  }
+  for (int i = 0; i < ragged_rank; ++i)
+    ctx.set_output(i, Tensor::FromInts(ctx.output_type(i), levels[i]));
+  if (parts.empty()) return ctx.set_output(ragged_rank, Tensor(dtype, {0}));
+  ctx.set_output(ragged_rank, outer == 0 ? parts[0]
+                              : stacks   ? StackTensors(parts)
+                                         : ConcatTensors(parts));
+}
+
 }  // namespace
 
 TFC_KERNELS(sparse, ragged) {
@@ -215,6 +292,8 @@ TFC_KERNELS(sparse, ragged) {
   TFC_KERNEL(RaggedGather, RaggedGather);
   TFC_KERNEL(RaggedTensorToSparse, RaggedTensorToSparse);
   TFC_KERNEL(RaggedTensorToTensor, RaggedTensorToTensor);
+  TFC_KERNEL(RaggedTensorToVariant, RaggedTensorToVariant);
+  TFC_KERNEL(RaggedTensorFromVariant, RaggedTensorFromVariant);
 }
 
 }  // namespace tfcore

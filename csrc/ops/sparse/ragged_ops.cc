@@ -61,6 +61,20 @@ void ToTensorShape(ShapeContext& c) {
                         "shape and the ragged tensor's shape"));
 }
 
+void ToVariantShape(ShapeContext& c) {
+  const int ragged_rank = c.num_inputs() - 1;
+  const bool batched = c.attrs().GetBool("batched_input");
+  if (ragged_rank > 0 || batched) CheckRagged(c, ragged_rank);
+  if (!batched) return c.set_output(0, {});
+  const int64_t length = c.input(0).dim(0);
+  TFC_REQUIRE(ragged_rank == 0 || length != 0, "row splits must not be empty");
+  c.set_output(0, {ragged_rank > 0 && length != kUnknownDim ? length - 1 : length});
+}
+
+void FromVariantShape(ShapeContext& c) {
+  for (int i = 0; i + 1 < c.num_outputs(); ++i) c.set_output(i, {kUnknownDim});
+}
+
 }  // namespace
 
 TFC_OPS(sparse, ragged) {
@@ -108,6 +122,24 @@ TFC_OPS(sparse, ragged) {
       .Attr("num_row_partition_tensors: int >= 1")
       .Attr("row_partition_types: list(string)")
       .ShapeFn(ToTensorShape);
+  ops.Add("RaggedTensorToVariant")
+      .In("rt_nested_splits: RAGGED_RANK * Tsplits")
+      .In("rt_dense_values: Tvalues")
+      .Out("encoded_ragged: variant")
+      .Attr("RAGGED_RANK: int >= 0")
+      .Attr("Tvalues: type")
+      .Attr(kSplits)
+      .Attr("batched_input: bool")
+      .ShapeFn(ToVariantShape);
+  ops.Add("RaggedTensorFromVariant")
+      .In("encoded_ragged: variant")
+      .Out("output_nested_splits: output_ragged_rank * Tsplits")
+      .Out("output_dense_values: Tvalues")
+      .Attr("input_ragged_rank: int >= -1")
+      .Attr("output_ragged_rank: int >= 0")
+      .Attr("Tvalues: type")
+      .Attr(kSplits)
+      .ShapeFn(FromVariantShape);
 }
 
 }  // namespace tfcore

@@ -246,12 +246,65 @@ void DeclareSetOps(OpRegistry& ops) {
       .ShapeFn(SetSizeShape);
 }
 
+void ValuesShape(ShapeContext& c) { c.set_output(0, {CheckSparseInput(c, 0).size}); }
+
+void UnionShape(ShapeContext& c) {
+  const int64_t rank =
+      MergeDims(CheckSparseInput(c, 0).rank, CheckSparseInput(c, 3).rank, "the ranks of a and b");
+  c.outputs() = {{kUnknownDim, rank}, {kUnknownDim}};
+}
+
+void EditDistanceShape(ShapeContext& c) {
+  const int64_t rank = MergeDims(CheckSparseInput(c, 0).rank, CheckSparseInput(c, 3).rank,
+                                 "the ranks of hypothesis and truth");
+  TFC_REQUIRE(rank == kUnknownDim || rank >= 2, "hypothesis and truth need a rank of at least 2");
+  if (!c.value(2) || !c.value(5)) return;
+  Shape shape = c.value(2)->ToShape("hypothesis_shape").Slice(0, -1);
+  const Shape truth = c.value(5)->ToShape("truth_shape");
+  for (int i = 0; i < shape.rank(); ++i) shape[i] = shape[i] < truth[i] ? truth[i] : shape[i];
+  c.set_output(0, std::move(shape));
+}
+
+void DeclareEntrywiseOps(OpRegistry& ops) {
+  const auto takes = [](OpBuilder& op, const char* name) -> OpBuilder& {
+    return op.In(StrCat(name, "_indices: int64"))
+        .In(StrCat(name, "_values: T"))
+        .In(StrCat(name, "_shape: int64"));
+  };
+  for (const char* name : {"SparseDenseCwiseAdd", "SparseDenseCwiseMul", "SparseDenseCwiseDiv"}) {
+    takes(ops.Add(name), "sp")
+        .In("dense: T")
+        .Out("output: T")
+        .Attr("T: numbertype")
+        .ShapeFn(ValuesShape);
+  }
+  takes(ops.Add("SparseSoftmax"), "sp")
+      .Out("output: T")
+      .Attr("T: {half, float, double}")
+      .ShapeFn(ValuesShape);
+  const auto of_both = [&](const char* name, const char* types) {
+    takes(takes(ops.Add(name), "a"), "b")
+        .Out("output_indices: int64")
+        .Out("output_values: T")
+        .Attr(types)
+        .ShapeFn(UnionShape);
+  };
+  of_both("SparseSparseMaximum", "T: realnumbertype");
+  of_both("SparseSparseMinimum", "T: numbertype");
+  takes(takes(ops.Add("EditDistance"), "hypothesis"), "truth")
+      .Out("output: float")
+      .Attr("normalize: bool = true")
+      .Attr("T: type")
+      .ShapeFn(EditDistanceShape);
+}
+
 }  // namespace
 
 TFC_OPS(sparse, sparse) {
   DeclareStructureOps(ops);
   DeclareArithmeticOps(ops);
   DeclareSetOps(ops);
+  DeclareEntrywiseOps(ops);
 }
 
 }  // namespace tfcore

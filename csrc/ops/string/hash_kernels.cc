@@ -1,4 +1,5 @@
 // Hashing strings, and crossing feature columns.
+#include <algorithm>
 #include <limits>
 
 #include "ops/common/murmur.h"
@@ -84,7 +85,41 @@ Column DenseColumn(const Tensor& values) {
   return column;
 }
 
-std::vector<Column> ReadColumns(const KernelContext& ctx) {
+Column RaggedColumn(const Tensor& values, const Tensor& splits) {
+  WithRank(splits.shape(), 1, "row splits");
+  Column column{&values, splits.ToInts(), false};
+  const std::vector<int64_t>& ends = column.splits;
+  TFC_REQUIRE(!ends.empty() && ends[0] == 0 && std::is_sorted(ends.begin(), ends.end()) &&
+                  ends.back() == WithRank(values.shape(), 1, "a ragged column's values")[0],
+              "row splits must rise from 0 to the number of values");
+  return column;
+}
+
+bool IsRagged(const KernelContext& ctx) { return ctx.num_outputs() == 2; }
+Tensor& Crosses(KernelContext& ctx) { return ctx.output(IsRagged(ctx) ? 0 : 1); }
+
+// RaggedCross names the kind of each column in turn: ragged, sparse or dense.
+std::vector<Column> ColumnsInOrder(const KernelContext& ctx) {
+  const std::string& order = ctx.attrs().GetString("input_order");
+  std::vector<Column> columns;
+  for (auto kind = order.begin(); kind != order.end(); ++kind) {
+    const auto next = [&](const char* argument) -> const Tensor& {
+      const NodeSpec::Range range = ctx.node().InputRange(argument);
+      TFC_REQUIRE(std::count(order.begin(), order.end(), *kind) == range.size(), "input_order '",
+                  order, "' does not fit the ", range.size(), " ", argument);
+      return ctx.input(range.begin + static_cast<int>(std::count(order.begin(), kind, *kind)));
+    };
+    TFC_REQUIRE(*kind == 'R' || *kind == 'S' || *kind == 'D',
+                "input_order may hold only R, S and D");
+    columns.push_back(*kind == 'R' ? RaggedColumn(next("ragged_values"), next("ragged_row_splits"))
+                      : *kind == 'D' ? DenseColumn(next("dense_inputs"))
+                                     : SparseColumn(next("sparse_indices"), next("sparse_values"),
+                                                    next("sparse_shape")));
+  }
+  return columns;
+}
+
+std::vector<Column> SparseThenDenseColumns(const KernelContext& ctx) {
   const int count = ctx.node().InputRange("indices").size();
   TFC_REQUIRE(ctx.node().InputRange("values").size() == count, "there are ", count, " indices for ",
               ctx.node().InputRange("values").size(), " values");
@@ -94,6 +129,11 @@ std::vector<Column> ReadColumns(const KernelContext& ctx) {
   }
   const NodeSpec::Range dense = ctx.node().InputRange("dense_inputs");
   for (int i = dense.begin; i < dense.end; ++i) columns.push_back(DenseColumn(ctx.input(i)));
+  return columns;
+}
+
+std::vector<Column> ReadColumns(const KernelContext& ctx) {
+  std::vector<Column> columns = IsRagged(ctx) ? ColumnsInOrder(ctx) : SparseThenDenseColumns(ctx);
   for (const Column& column : columns) {
     MergeDims(std::ssize(column.splits) - 1, std::ssize(columns[0].splits) - 1, "batch sizes");
   }
@@ -111,10 +151,14 @@ void Cross(KernelContext& ctx, const std::vector<Column>& columns,
     for (const Column& c : columns) count = CheckedMul(count, c.splits[row + 1] - c.splits[row]);
     splits[row + 1] = CheckedAdd(splits[row], count);
   }
-  ctx.Allocate(1, {splits.back()});
-  SparseLayout layout = LayoutOfRows(splits);
-  ctx.set_output(0, std::move(layout.indices));
-  ctx.set_output(2, std::move(layout.dense_shape));
+  Crosses(ctx) = Tensor(ctx.output_type(IsRagged(ctx) ? 0 : 1), {splits.back()});
+  if (IsRagged(ctx)) {
+    ctx.set_output(1, Tensor::FromInts(ctx.output_type(1), splits));
+  } else {
+    SparseLayout layout = LayoutOfRows(splits);
+    ctx.set_output(0, std::move(layout.indices));
+    ctx.set_output(2, std::move(layout.dense_shape));
+  }
 
   std::vector<int64_t> chosen(columns.size());
   for (int64_t row = 0; row < rows; ++row) {
@@ -140,7 +184,7 @@ void CrossAsText(KernelContext& ctx, std::string_view separator) {
       joined +=
           column.has_strings() ? StrCat(column.text(chosen[k])) : StrCat(column.number(chosen[k]));
     }
-    ctx.output(1).data<TString>()[position] = joined;
+    Crosses(ctx).data<TString>()[position] = joined;
   });
 }
 
@@ -155,8 +199,16 @@ void CrossAsHashes(KernelContext& ctx, int64_t num_buckets, std::optional<uint64
       const uint64_t feature = hash_of(columns[k], chosen[k]);
       hash = k > 0 || seed ? ChainFingerprints(hash, feature) : feature;
     }
-    ctx.output(1).data<uint64_t>()[position] = hash % modulus;
+    Crosses(ctx).data<uint64_t>()[position] = hash % modulus;
   });
+}
+
+void CrossByAttributes(KernelContext& ctx) {
+  if (ctx.output_type(IsRagged(ctx) ? 0 : 1) == DType::kString) return CrossAsText(ctx, "_X_");
+  CrossAsHashes(ctx, ctx.attrs().GetInt("num_buckets"), ctx.attrs().GetInt("hash_key"),
+                [](const Column& column, int64_t i) -> uint64_t {
+                  return column.has_strings() ? FarmFingerprint(column.text(i)) : column.number(i);
+                });
 }
 
 void SparseCross(KernelContext& ctx) {
@@ -167,11 +219,7 @@ void SparseCross(KernelContext& ctx) {
       }
     }
   }
-  if (ctx.output_type(1) == DType::kString) return CrossAsText(ctx, "_X_");
-  CrossAsHashes(ctx, ctx.attrs().GetInt("num_buckets"), ctx.attrs().GetInt("hash_key"),
-                [](const Column& column, int64_t i) -> uint64_t {
-                  return column.has_strings() ? FarmFingerprint(column.text(i)) : column.number(i);
-                });
+  CrossByAttributes(ctx);
 }
 
 void SparseCrossV2(KernelContext& ctx) {
@@ -203,6 +251,7 @@ TFC_KERNELS(string, hash) {
   TFC_KERNEL(SparseCross, SparseCross);
   TFC_KERNEL(SparseCrossV2, SparseCrossV2);
   TFC_KERNEL(SparseCrossHashed, SparseCrossHashed);
+  TFC_KERNEL(RaggedCross, CrossByAttributes);
 }
 
 }  // namespace tfcore

@@ -22,6 +22,18 @@ void JoinShape(ShapeContext& c) {
   c.set_output(0, all_scalars ? Shape() : shape);
 }
 
+void SegmentJoinShape(ShapeContext& c) {
+  WithRank(c.input(2), 0, "num_segments");
+  const int64_t count = c.value(2) ? c.value(2)->ToInt() : kUnknownDim;
+  TFC_REQUIRE(!c.value(2) || count >= 0, "num_segments must not be negative, but is ", count);
+  if (!c.input(1).has_rank()) return;
+  const int rank = c.input(1).rank();
+  const Shape input = WithRankAtLeast(c.input(0), rank, "inputs");
+  Merge(input.Slice(0, rank), c.input(1),
+        "the shape of segment_ids and the start of that of inputs");
+  c.set_output(0, input.Slice(rank).Insert(0, count));
+}
+
 void ReduceJoinShape(ShapeContext& c) {
   const Shape& input = c.input(0);
   const bool keep_dims = c.attrs().GetBool("keep_dims");
@@ -99,6 +111,15 @@ void DeclareTextOps(OpRegistry& ops) {
       .Attr("N: int >= 0")
       .Attr("separator: string = ''")
       .ShapeFn(JoinShape);
+  ops.Add("UnsortedSegmentJoin")
+      .In("inputs: string")
+      .In("segment_ids: Tindices")
+      .In("num_segments: Tnumsegments")
+      .Out("output: string")
+      .Attr("separator: string = ''")
+      .Attr("Tindices: {int32, int64}")
+      .Attr("Tnumsegments: {int32, int64} = DT_INT32")
+      .ShapeFn(SegmentJoinShape);
   ops.Add("ReduceJoin")
       .In("inputs: string")
       .In("reduction_indices: int32")
@@ -211,6 +232,18 @@ void DeclareHashOps(OpRegistry& ops) {
       .ShapeFn(FingerprintShape);
 }
 
+void RaggedCrossShape(ShapeContext& c) {
+  int64_t splits = kUnknownDim;
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    const std::string& name = c.node().InputArg(i).name;
+    if (name == "ragged_row_splits")
+      splits = MergeDims(splits, WithRank(c.input(i), 1, "row splits")[0]);
+    if (name == "dense_inputs")
+      splits = MergeDims(splits, AddDims(WithRank(c.input(i), 2, "a dense column")[0], 1));
+  }
+  c.outputs() = {{kUnknownDim}, {splits}};
+}
+
 void DeclareCrossOps(OpRegistry& ops) {
   const auto cross = [&](const char* name, const char* values) -> OpBuilder& {
     return ops.Add(name)
@@ -239,6 +272,27 @@ void DeclareCrossOps(OpRegistry& ops) {
       .In("num_buckets: int64")
       .In("strong_hash: bool")
       .In("salt: int64");
+  ops.Add("RaggedCross")
+      .In("ragged_values: ragged_values_types")
+      .In("ragged_row_splits: ragged_splits_types")
+      .In("sparse_indices: Nsparse * int64")
+      .In("sparse_values: sparse_values_types")
+      .In("sparse_shape: Nsparse * int64")
+      .In("dense_inputs: dense_types")
+      .Out("output_values: out_values_type")
+      .Out("output_row_splits: out_row_splits_type")
+      .Attr("Nsparse: int >= 0")
+      .Attr("input_order: string")
+      .Attr("hashed_output: bool")
+      .Attr("num_buckets: int >= 0")
+      .Attr("hash_key: int")
+      .Attr("ragged_values_types: list({int64, string}) >= 0")
+      .Attr("ragged_splits_types: list({int32, int64}) >= 0")
+      .Attr("sparse_values_types: list({int64, string}) >= 0")
+      .Attr("dense_types: list({int64, string}) >= 0")
+      .Attr("out_values_type: {int64, string}")
+      .Attr("out_row_splits_type: {int32, int64}")
+      .ShapeFn(RaggedCrossShape);
 }
 
 void DeclareRegexOps(OpRegistry& ops) {

@@ -244,6 +244,25 @@ class NGrams : public Kernel {
   const bool preserve_short_;
 };
 
+// Empty strings at the start of a segment add no separator.
+void UnsortedSegmentJoin(KernelContext& ctx) {
+  Tensor& output = ctx.Allocate(0, ctx.InferShapes()[0]);
+  const std::vector<int64_t> ids = ctx.input(1).ToInts();
+  const int64_t width = output.shape().num_elements(1, output.rank());
+  const std::string& separator = ctx.attrs().GetString("separator");
+  std::vector<std::string> joined(output.size());
+  const TString* part = ctx.input(0).data<TString>();
+  for (const int64_t id : ids) {
+    TFC_REQUIRE(id >= 0 && id < output.dim(0), "segment id ", id, " is not in [0, ", output.dim(0),
+                ")");
+    for (int64_t i = id * width; i < (id + 1) * width; ++i) {
+      if (!joined[i].empty()) joined[i] += separator;
+      joined[i] += std::string_view(*part++);
+    }
+  }
+  for (int64_t i = 0; i < output.size(); ++i) output.data<TString>()[i] = joined[i];
+}
+
 }  // namespace
 
 TFC_KERNELS(string, text) {
@@ -257,6 +276,7 @@ TFC_KERNELS(string, text) {
   TFC_KERNEL(StringSplit, Split);
   TFC_KERNEL(StringSplitV2, SplitV2);
   TFC_KERNEL(StringNGrams, Make<NGrams>);
+  TFC_KERNEL(UnsortedSegmentJoin, UnsortedSegmentJoin);
 }
 
 }  // namespace tfcore

@@ -8,7 +8,7 @@ from tests.compat import attempt, case, scenario
 
 @case("Identity", "StopGradient", "PreventGradient", "Snapshot", tolerance=0)
 def identity(g):
-    return {"input": g.array(g.shape(), g.dtype("T", op="Snapshot"))}
+    return {"input": g.array(g.shape(), g.dtype("T"))}
 
 
 @case("IdentityN", tolerance=0)
@@ -95,3 +95,17 @@ def loop_over_a_reference(tf, g):
         tf.import_graph_def(graph_def, name="")
         session.run("done")
         return session.run(b.output(variable))
+
+
+@case("GuaranteeConst", "ToBool", tolerance=0)
+def of_any_tensor(g):
+    dtype = g.choice(["bool", "string", "float32", "float64", "int32", "int64", "uint8"])
+    return {"input": g.array(g.shape(0, 1), dtype, 0, 1)}
+
+
+@scenario("FakeParam", "DeviceIndex")
+def stand_ins(tf, g):
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        fake = tf.raw_ops.FakeParam(dtype=tf.float32, shape=g.shape())
+        index = tf.raw_ops.DeviceIndex(device_names=["GPU", "CPU", "TPU"][: g.round + 1])
+        return [fake.shape.as_list(), session.run(fake).dtype.name, session.run(index)]

@@ -321,14 +321,3 @@ def in_top_k(g):
         "targets": g.array(predictions.shape[:1], dtype, -1, predictions.shape[1]),
         "k": k if g.op == "InTopK" else np.array(k, dtype),
     }
-
-
-@case("CTCGreedyDecoder")
-def ctc_greedy_decoder(g):
-    steps, batch, classes = g.int(1, 9), g.int(1, 4), g.int(1, 4)
-    return {
-        "inputs": g.array([steps, batch, classes], g.dtype("T")),
-        "sequence_length": g.indices([batch], steps + 1),
-        "merge_repeated": g.bool(),
-        "blank_index": g.axis(classes),
-    }

@@ -2,6 +2,10 @@ import numpy as np
 
 from tests.compat import case, stricter
 
+PEEPHOLES = stricter(
+    "The peephole weights must hold one value a cell.", mutated=("wci", "wcf", "wco")
+)
+
 
 def steps_that_ran(args, arrays):
     """TensorFlow leaves the gates beyond `seq_len_max` unwritten."""
@@ -14,14 +18,12 @@ def steps_that_ran(args, arrays):
     "BlockLSTM",
     "BlockLSTMV2",
     view=steps_that_ran,
-    differences=[
-        stricter("The peephole weights must hold one value a cell.", mutated=("wci", "wcf", "wco"))
-    ],
+    differences=[PEEPHOLES],
 )
 def lstm(g):
     dtype = g.dtype("T")
     batch, inputs, cells = g.int(1, 4), g.int(1, 9), g.choice([1, 3, 20])
-    time = [] if g.op == "LSTMBlockCell" else [g.int(1, 6)]
+    time = [] if g.op.startswith("LSTMBlockCell") else [g.int(1, 6)]
     shapes = {
         "x": [*time, batch, inputs],
         "cs_prev": [batch, cells],
@@ -52,3 +54,33 @@ def gru(g):
         "b_c": [cells],
     }
     return {name: g.array(shape, low=-1, high=1) for name, shape in shapes.items()}
+
+
+@case(
+    "LSTMBlockCellGrad",
+    "BlockLSTMGrad",
+    "BlockLSTMGradV2",
+    tolerance=10,
+    differences=[
+        PEEPHOLES,
+        stricter(
+            "The input, the saved outputs and their gradients must agree in shape.",
+            when=lambda a: "must be equal" in a.error,
+        ),
+    ],
+)
+def lstm_gradient(g):
+    arguments = lstm(g)
+    del arguments["cell_clip"]
+    arguments.pop("forget_bias", None)
+    x = arguments["x"]
+    shape = [*x.shape[:-1], len(arguments["wci"])]
+    saved = ["i", "cs", "f", "o", "ci", "co", "cs_grad", "h_grad", *["h"] * (x.ndim == 3)]
+    return arguments | {name: g.array(shape, x.dtype, 0, 1) for name in saved}
+
+
+@case("GRUBlockCellGrad")
+def gru_gradient(g):
+    arguments = gru(g)
+    shape = arguments["h_prev"].shape
+    return arguments | {name: g.array(shape, low=0, high=1) for name in ("r", "u", "c", "d_h")}

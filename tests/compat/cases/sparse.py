@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tests.compat import case, laxer, other_values, stricter
+from tests.compat import case, laxer, other_values, scenario, stricter
 from tests.compat.reasons import NEGATIVE_SIZE
 
 OUT_OF_BOUNDS = stricter(
@@ -242,3 +242,71 @@ def ragged_to_tensor(g):
         "row_partition_tensors": partitions,
         "row_partition_types": kinds,
     }
+
+
+@case(
+    "SparseDenseCwiseAdd",
+    "SparseDenseCwiseMul",
+    "SparseDenseCwiseDiv",
+    differences=[
+        OUT_OF_BOUNDS,
+        stricter(
+            "An empty operand too must follow NumPy's rule for broadcasting.",
+            when=lambda a: a.dense.size == 0,
+        ),
+        laxer(
+            "A dense axis of length 1 broadcasts to a sparse one of length 0.",
+            when=lambda a: 0 in a.sp_shape,
+        ),
+    ],
+)
+def sparse_dense_cwise(g):
+    dtype, shape = g.dtype(), g.shape(1, 3, empty=False)
+    dense = g.array(g.broadcastable(shape), dtype, 1, 3)
+    return {**sparse(g, shape, dtype, "sp_", ordered=g.bool()), "dense": dense}
+
+
+@case("SparseSoftmax")
+def sparse_softmax(g):
+    return sparse(g, g.shape(2, 3), g.dtype(), "sp_", ordered=g.bool())
+
+
+@case("SparseSparseMaximum", "SparseSparseMinimum", tolerance=0)
+def sparse_sparse_cwise(g):
+    dtype, shape = g.dtype(), g.shape(1, 3, empty=False)
+    return sparse(g, shape, dtype, "a_") | sparse(g, shape, dtype, "b_")
+
+
+@case("EditDistance", differences=[OUT_OF_BOUNDS])
+def edit_distance(g):
+    dtype, rows = g.dtype(), g.shape(1, 2, high=3, empty=False)
+    arguments = {"normalize": g.bool()}
+    for name in ("hypothesis_", "truth_"):
+        arguments |= sparse(g, [*rows, g.int(1, 6)], dtype, name)
+        arguments[f"{name}values"] = g.rng.choice(
+            g.array([3], dtype), len(arguments[f"{name}values"])
+        )
+    return arguments
+
+
+@scenario("RaggedTensorToVariant", "RaggedTensorFromVariant", rounds=24)
+def ragged_variants(tf, g):
+    levels, values = ragged(g, g.dtype("Tvalues"), g.dtype("Tsplits"))
+    levels = [tf.constant(splits) for splits in levels]
+    batched = g.bool(0.7)
+    encoded = tf.raw_ops.RaggedTensorToVariant(
+        rt_nested_splits=levels, rt_dense_values=values, batched_input=batched
+    )
+
+    def decode(variant):
+        return list(
+            tf.raw_ops.RaggedTensorFromVariant(
+                encoded_ragged=variant,
+                input_ragged_rank=g.choice([-1, len(levels) - batched]),
+                output_ragged_rank=len(levels) - batched + len(variant.shape),
+                Tvalues=tf.constant(values).dtype,
+                Tsplits=levels[0].dtype,
+            )
+        )
+
+    return [decode(encoded), decode(tf.raw_ops.Reshape(tensor=encoded, shape=[-1, 1]))]

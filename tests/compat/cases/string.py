@@ -377,3 +377,55 @@ def regex(g):
         "rewrite": wrap(g.choice(["", "<\\0>", "<\\0>", "[\\1]", "\\\\"])),
         "replace_global": g.bool(0.7),
     }
+
+
+@case(
+    "RaggedCross",
+    differences=[
+        stricter("A sparse column must be well formed.", when=lambda a: "sparse column" in a.error)
+    ],
+)
+def ragged_cross(g):
+    rows, hashed = g.int(1, 3), g.bool()
+    order = "".join(g.choice("RSD") for _ in range(g.int(1, 3)))
+    names = [
+        "ragged_values",
+        "ragged_row_splits",
+        "sparse_indices",
+        "sparse_values",
+        "sparse_shape",
+    ]
+    arguments = {name: [] for name in (*names, "dense_inputs")}
+    for kind in order:
+        dense = g.array([rows, g.int(1, 3)], g.choice(["int64", "string"]))
+        kept = g.rng.random(dense.shape) < 0.7
+        columns = {
+            "R": {"ragged_values": dense[kept], "ragged_row_splits": np.cumsum([0, *kept.sum(1)])},
+            "S": {
+                "sparse_indices": np.argwhere(kept),
+                "sparse_values": dense[kept],
+                "sparse_shape": np.array(dense.shape),
+            },
+            "D": {"dense_inputs": dense},
+        }
+        for name, value in columns[kind].items():
+            arguments[name].append(value)
+    return arguments | {
+        "input_order": order,
+        "hashed_output": hashed,
+        "num_buckets": g.choice([0, 11]),
+        "hash_key": g.int(0, 2**40),
+        "out_values_type": np.dtype(np.int64 if hashed else object),
+        "out_row_splits_type": g.dtype("out_row_splits_type"),
+    }
+
+
+@case("UnsortedSegmentJoin")
+def unsorted_segment_join(g):
+    shape, count = g.shape(1, 2, high=4), g.int(1, 4)
+    return {
+        "inputs": g.array([*shape, *g.shape(0, 2, high=2)], "string"),
+        "segment_ids": g.indices(shape, count, g.dtype("Tindices")),
+        "num_segments": np.array(count, g.dtype("Tnumsegments")),
+        "separator": g.choice(["", ", "]),
+    }
