@@ -7,7 +7,7 @@ imported when it is first used.
 import importlib as _importlib
 from typing import TYPE_CHECKING, Any as _Any
 
-from tfcore import _missing, _native  # noqa: F401
+from tfcore import _lazy, _missing, _native  # noqa: F401
 
 # isort: split
 from tfcore import _plugins
@@ -21,55 +21,65 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from tfcore import (
+        bitwise as bitwise,
         compat as compat,
         config as config,
+        debugging as debugging,
         dtypes as dtypes,
         errors as errors,
-        io as io,
         graph_util as graph_util,
+        image as image,
+        io as io,
         linalg as linalg,
+        lookup as lookup,
         math as math,
+        nest as nest,
         nn as nn,
+        random as random,
         raw_ops as raw_ops,
         saved_model as saved_model,
+        signal as signal,
+        strings as strings,
         sysconfig as sysconfig,
         train as train,
     )
     from tfcore._api import *  # noqa: F403
 else:
     _NAMESPACES = (
+        "bitwise",
         "compat",
         "config",
+        "debugging",
         "dtypes",
         "errors",
-        "io",
         "graph_util",
+        "image",
+        "io",
         "linalg",
+        "lookup",
         "math",
+        "nest",
         "nn",
+        "random",
         "raw_ops",
         "saved_model",
+        "signal",
+        "strings",
         "sysconfig",
         "train",
     )
     # Modules that reach these through the package, to avoid a cycle, do not import them.
     _REACHED_LATE = ("_apply", "_indexing", "_operators")
 
-    def _load_api() -> dict[str, _Any]:
-        module = _importlib.import_module("tfcore._api")
-        api = {name: value for name, value in vars(module).items() if not name.startswith("_")}
-        for name, value in api.items():
-            globals().setdefault(name, value)
-        return api
-
     def __getattr__(name: str) -> _Any:
         if name in _NAMESPACES or name in _REACHED_LATE:
             return _importlib.import_module(f"tfcore.{name}")
         if name == "__all__":
             return __dir__()
-        if name.startswith("_") or name not in _load_api():
+        if name.startswith("_") or name not in _lazy.top_level():
             raise _missing.attribute_error(__name__, name)
-        return globals()[name]
+        module, attribute = _lazy.top_level()[name]
+        return globals().setdefault(name, getattr(_importlib.import_module(module), attribute))
 
     def __dir__() -> list[str]:
-        return [*_load_api(), *_NAMESPACES, "initializers", "optimizers"]
+        return [*_lazy.top_level(), *_NAMESPACES, "initializers", "optimizers"]

@@ -107,6 +107,14 @@ class DType:
         """The highest finite value."""
         return self._limits().max
 
+    @property
+    def limits(self) -> tuple[Any, Any]:
+        """The range of an image's intensities."""
+        return 0, self.max if self.is_integer else 1
+
+    def is_subtype_of(self, other: Any) -> builtins.bool:
+        return self == other
+
     def _limits(self) -> Any:
         if self._kind not in "iuf":
             raise TypeError(f"Values of dtype {self._name} have no lowest and highest.")
@@ -185,6 +193,7 @@ float4_e2m1fn = _define(33, "float4_e2m1fn", "f", 1)
 half = _BY_NAME["half"] = float16
 double = _BY_NAME["double"] = float64
 _BY_NAME["float"] = float32
+QUANTIZED_DTYPES = frozenset(dtype for dtype in BY_NUMBER.values() if dtype.is_quantized)
 
 _OF_PYTHON_TYPE: dict[type, DType] = {float: float32, builtins.bool: bool, object: string}
 _OF_NUMPY: dict[np.dtype[Any], DType] = {}

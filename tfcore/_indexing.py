@@ -13,11 +13,18 @@ from tfcore._operand import Operand
 from tfcore._tensor import EagerTensor, Tensor
 
 
+def is_mask(key: Any) -> bool:
+    if isinstance(key, Operand):
+        return key.dtype.is_bool
+    return isinstance(key, bool) or (isinstance(key, np.ndarray) and key.dtype.kind == "b")
+
+
 def index(tensor: Tensor, key: Any) -> Tensor:
     """Takes integers, slices, `...` and None for a new axis, or else one boolean mask."""
-    if isinstance(key, Operand | np.ndarray | bool) and to_tensor(key).dtype.is_bool:
+    if is_mask(key):
         return _select_by_mask(tensor, to_tensor(key))
-    return _strided_slice(tensor, key if isinstance(key, tuple | list) else [key])
+    bounds, masks = slice_arguments(key)
+    return apply_single("StridedSlice", tensor, *bounds, name="strided_slice", **masks)
 
 
 def _bound(value: Any) -> Any:
@@ -41,7 +48,9 @@ def _bounds_tensor(bounds: list[Any]) -> Tensor:
     return to_tensor(np.array(bounds, np.int64) if is_constant else bounds, _dtypes.int64)
 
 
-def _strided_slice(tensor: Tensor, items: tuple[Any, ...] | list[Any]) -> Tensor:
+def slice_arguments(key: Any) -> tuple[list[Tensor], dict[str, Any]]:
+    """The begin, end and strides that StridedSlice takes for a key, and its masks."""
+    items = key if isinstance(key, tuple | list) else [key]
     begins, ends, strides = [], [], []
     masks = dict.fromkeys(("begin", "end", "ellipsis", "new_axis", "shrink_axis"), 0)
     for position, item in enumerate(items):
@@ -69,9 +78,8 @@ def _strided_slice(tensor: Tensor, items: tuple[Any, ...] | list[Any]) -> Tensor
         begins.append(begin)
         ends.append(end)
         strides.append(stride)
-    bounds = map(_bounds_tensor, (begins, ends, strides))
-    attrs: dict[str, Any] = {f"{kind}_mask": mask for kind, mask in masks.items()}
-    return apply_single("StridedSlice", tensor, *bounds, name="strided_slice", **attrs)
+    bounds = list(map(_bounds_tensor, (begins, ends, strides)))
+    return bounds, {f"{kind}_mask": mask for kind, mask in masks.items()}
 
 
 def _select_by_mask(tensor: Tensor, mask: Tensor) -> Tensor:
@@ -79,3 +87,6 @@ def _select_by_mask(tensor: Tensor, mask: Tensor) -> Tensor:
         raise ValueError("A boolean mask must have a known rank of at least 1.")
     tensor.shape[: mask.ndim].assert_is_compatible_with(mask.shape)
     return apply_single("GatherNd", tensor, apply_single("Where", mask), name="boolean_mask")
+
+
+newaxis = None

@@ -16,6 +16,27 @@ if TYPE_CHECKING:
     from tfcore._tensor import Tensor
 
 
+class Reference:
+    """A hashable handle on a tensor or a variable."""
+
+    __slots__ = ("_target",)
+
+    def __init__(self, target: Any) -> None:
+        self._target = target
+
+    def deref(self) -> Any:
+        return self._target
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self._target is other._target
+
+    def __hash__(self) -> int:
+        return id(self._target)
+
+    def __repr__(self) -> str:
+        return f"<Reference wrapping {self._target!r}>"
+
+
 class Operand:
     """Something that is, or reads as, a tensor.
 
@@ -36,6 +57,12 @@ class Operand:
 
     def get_shape(self) -> TensorShape:
         return self.shape
+
+    def ref(self) -> Reference:
+        """A stand-in that compares by identity, for use in sets and as a dict's key."""
+        return Reference(self)
+
+    experimental_ref = ref
 
     def _as_tensor(self) -> Tensor:
         raise NotImplementedError

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
 Dims = tuple[int | None, ...] | None
@@ -13,6 +14,8 @@ Dims = tuple[int | None, ...] | None
 def _as_dim(value: Any) -> int | None:
     if value is None:
         return None
+    if isinstance(value, Dimension):
+        return value.value
     try:
         dim = operator.index(value)
     except TypeError:
@@ -36,6 +39,30 @@ def _as_dims(dims: Any) -> Dims:
     except TypeError:
         return (_as_dim(dims),)
     return tuple(map(_as_dim, items))
+
+
+class Dimension:
+    """An item of `TensorShape.dims`, whose `value` is its length or None."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value: int | None = _as_dim(value)
+
+    def __index__(self) -> int:
+        return operator.index(self.value)  # type: ignore[arg-type]
+
+    def __eq__(self, other: object) -> bool:
+        return self.value == getattr(other, "value", other)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __repr__(self) -> str:
+        return f"Dimension({self.value})"
+
+    def __str__(self) -> str:
+        return "?" if self.value is None else str(self.value)
 
 
 class TensorShape:
@@ -66,7 +93,11 @@ class TensorShape:
     def ndims(self) -> int | None:
         return self.rank
 
-    def as_list(self) -> list[int | None]:
+    @property
+    def dims(self) -> list[Dimension] | None:
+        return None if self._dims is None else list(map(Dimension, self._dims))
+
+    def as_list(self) -> list[Any]:
         return list(self._known_rank_dims("make a list of"))
 
     def as_proto(self) -> Any:
@@ -104,6 +135,39 @@ class TensorShape:
         self.assert_has_rank(rank)
         return self.merge_with([None] * rank)
 
+    def with_rank_at_least(self, rank: int) -> TensorShape:
+        if self.rank is not None and self.rank < rank:
+            raise ValueError(f"Shape {self} must have rank at least {rank}.")
+        return self
+
+    def with_rank_at_most(self, rank: int) -> TensorShape:
+        if self.rank is not None and self.rank > rank:
+            raise ValueError(f"Shape {self} must have rank at most {rank}.")
+        return self
+
+    def most_specific_compatible_shape(self, other: Any) -> TensorShape:
+        """What the two shapes have in common, with None where they differ."""
+        mine, theirs = self._dims, _as_dims(other)
+        if mine is None or theirs is None or len(mine) != len(theirs):
+            return self._of(None)
+        return self._of(tuple(a if a == b else None for a, b in zip(mine, theirs, strict=True)))
+
+    def most_specific_common_supertype(self, others: Sequence[Any]) -> TensorShape | None:
+        if not all(isinstance(other, TensorShape) for other in others):
+            return None
+        return functools.reduce(TensorShape.most_specific_compatible_shape, others, self)
+
+    def is_subtype_of(self, other: Any) -> bool:
+        """Whether every tensor of this shape also has the other."""
+        return (
+            isinstance(other, TensorShape) and self.most_specific_compatible_shape(other) == other
+        )
+
+    def assert_same_rank(self, other: Any) -> None:
+        rank = TensorShape(other).rank
+        if rank is not None and self.rank not in (None, rank):
+            raise ValueError(f"Shapes {self} and {TensorShape(other)} must have the same rank.")
+
     def assert_has_rank(self, rank: int) -> None:
         if self.rank not in (None, rank):
             raise ValueError(f"Shape {self} must have rank {rank}.")
@@ -117,7 +181,7 @@ class TensorShape:
             raise ValueError(f"Shape {self} is not fully defined.")
 
     @overload
-    def __getitem__(self, key: int) -> int | None: ...
+    def __getitem__(self, key: int) -> Any: ...
     @overload
     def __getitem__(self, key: slice) -> TensorShape: ...
     def __getitem__(self, key: int | slice) -> int | TensorShape | None:
@@ -135,7 +199,7 @@ class TensorShape:
     def __len__(self) -> int:
         return len(self._known_rank_dims("take the length of"))
 
-    def __iter__(self) -> Iterator[int | None]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self._known_rank_dims("iterate over"))
 
     def __bool__(self) -> bool:

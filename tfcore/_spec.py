@@ -1,14 +1,105 @@
-"""A description of a tensor, as signatures use it."""
+"""Descriptions of values, as signatures use them."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
+import tfcore
 from tfcore._dtypes import DType, as_dtype, float32
 from tfcore._shape import TensorShape
 
 
-class TensorSpec:
+class TypeSpec:
+    """Describes a kind of value. A subclass defines `value_type` and `_serialize`."""
+
+    __slots__ = ()
+
+    @property
+    def value_type(self) -> type:
+        raise NotImplementedError
+
+    def _serialize(self) -> tuple[Any, ...]:
+        """The constructor's arguments."""
+        raise NotImplementedError
+
+    def is_compatible_with(self, spec_or_value: Any) -> bool:
+        """Whether one value could fit both descriptions."""
+        other = spec_or_value
+        return _compatible(
+            self, other if isinstance(other, TypeSpec) else type_spec_from_value(other)
+        )
+
+    def most_specific_common_supertype(self, others: Sequence[Any]) -> TypeSpec | None:
+        """The narrowest spec that every value of these fits, if there is one."""
+        result = self
+        try:
+            for other in others:
+                result = _common(result, other)
+        except ValueError:
+            return None
+        return result
+
+    def most_specific_compatible_type(self, other: TypeSpec) -> TypeSpec:
+        common: TypeSpec = _common(self, other)
+        return common
+
+    def is_subtype_of(self, other: Any) -> bool:
+        """Whether every value that fits this fits the other."""
+        return bool(self.most_specific_common_supertype([other]) == other)
+
+    def __eq__(self, other: object) -> bool:
+        is_alike = isinstance(other, TypeSpec) and type(other) is type(self)
+        return is_alike and self._serialize() == other._serialize()  # type: ignore[attr-defined]
+
+    def __hash__(self) -> int:
+        return hash(tuple(tfcore.nest.flatten(self._serialize())))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._serialize()!r}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._serialize()
+
+
+def _parts(first: Any, second: Any) -> list[tuple[Any, Any]] | None:
+    """The corresponding fields of two specs, or None if they are not made alike."""
+    if type(first) is not type(second):
+        return None
+    fields = first._serialize(), second._serialize()
+    try:
+        tfcore.nest.assert_same_structure(*fields)
+    except (TypeError, ValueError):
+        return None
+    return list(zip(*map(tfcore.nest.flatten, fields), strict=True))
+
+
+def _compatible(first: Any, second: Any) -> bool:
+    if isinstance(first, TensorSpec | TensorShape) and type(first) is type(second):
+        return first.is_compatible_with(second)
+    if not isinstance(first, TypeSpec):
+        return bool(first == second)
+    parts = _parts(first, second)
+    return parts is not None and all(_compatible(*pair) for pair in parts)
+
+
+def _common(first: Any, second: Any) -> Any:
+    if isinstance(first, TensorShape):
+        return first.most_specific_compatible_shape(second)
+    if isinstance(first, TensorSpec) and isinstance(second, TensorSpec):
+        name = first.name if first.name == second.name else None
+        return TensorSpec(
+            _common(first.shape, second.shape), _common(first.dtype, second.dtype), name
+        )
+    if isinstance(first, TypeSpec) and (parts := _parts(first, second)) is not None:
+        fields = [_common(*pair) for pair in parts]
+        return type(first)(*tfcore.nest.pack_sequence_as(first._serialize(), fields))
+    if first != second:
+        raise ValueError(f"No one type describes both {first!r} and {second!r}.")
+    return first
+
+
+class TensorSpec(TypeSpec):
     """The shape and dtype that a tensor must have, and an optional name."""
 
     __slots__ = ("_dtype", "_name", "_shape")
@@ -40,21 +131,34 @@ class TensorSpec:
     def name(self) -> str | None:
         return self._name
 
-    def is_compatible_with(self, spec_or_tensor: Any) -> bool:
-        same_dtype = self._dtype.is_compatible_with(spec_or_tensor.dtype)
-        return same_dtype and self._shape.is_compatible_with(spec_or_tensor.shape)
+    @property
+    def value_type(self) -> type:
+        return tfcore.Tensor
 
-    def _key(self) -> tuple[TensorShape, DType, str | None]:
+    def is_compatible_with(self, spec_or_tensor: Any) -> bool:
+        other = spec_or_tensor
+        if not hasattr(other, "shape") or not hasattr(other, "dtype"):
+            return False
+        same_dtype = self._dtype.is_compatible_with(other.dtype)
+        return same_dtype and self._shape.is_compatible_with(other.shape)
+
+    def _serialize(self) -> tuple[Any, ...]:
         return self._shape, self._dtype, self._name
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, TensorSpec) and self._key() == other._key()
-
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash(self._serialize())
 
     def __repr__(self) -> str:
         return f"TensorSpec(shape={self._shape}, dtype={self._dtype!r}, name={self._name!r})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return TensorSpec, self._key()
+
+def type_spec_from_value(value: Any) -> TypeSpec:
+    """The narrowest spec that the value fits."""
+    spec: TypeSpec | None = getattr(value, "_type_spec", None)
+    if spec is not None:
+        return spec
+    try:
+        tensor = tfcore.convert_to_tensor(value)
+    except (TypeError, ValueError):
+        raise TypeError(f"No TypeSpec describes {value!r}.") from None
+    return TensorSpec(tensor.shape, tensor.dtype)

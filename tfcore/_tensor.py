@@ -39,7 +39,7 @@ class Tensor(Operand):
 class EagerTensor(_core.TensorValue, Tensor):
     """A tensor that holds its value."""
 
-    __slots__ = ("__weakref__",)
+    __slots__ = ("__dict__", "__weakref__")
 
     @property
     def dtype(self) -> DType:

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from tfcore import _context
-from tfcore._apply import apply_op
+from tfcore._apply import apply_op, apply_single
 from tfcore._convert import convert_to_tensor
 from tfcore._dtypes import DType
 from tfcore._graph import Graph, GraphKeys
+from tfcore._indexing import is_mask, slice_arguments
 from tfcore._operand import Operand
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._shape import TensorShape
 from tfcore._tensor import EagerTensor, Tensor
+from tfcore._variable_options import (
+    VariableAggregation,
+    VariableSynchronization,
+    create_in_scope,
+    has_creators,
+)
 
 # The shared name that gives each run of VarHandleOp a variable of its own.
 _ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
@@ -28,33 +36,61 @@ class Variable(Operand):
     """
 
     _initializer: Operation | None = None
+    _initial_value: Tensor | None = None
     _constraint: Callable[[Any], Any] | None = None
+    _synchronization = VariableSynchronization.AUTO
+    _aggregation = VariableAggregation.NONE
     # In a graph, the read that a session fetches for the variable.
     _graph_element: Tensor | None = None
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        if cls is Variable and has_creators():
+            return create_in_scope(Variable, args, kwargs)
+        return super().__new__(cls)
 
     def __init__(
         self,
         initial_value: Any = None,
         trainable: bool | None = None,
         validate_shape: bool = True,
-        *,
+        caching_device: Any = None,
         name: str | None = None,
+        variable_def: Any = None,
         dtype: Any = None,
+        import_scope: str | None = None,
         constraint: Callable[[Any], Any] | None = None,
+        synchronization: VariableSynchronization = VariableSynchronization.AUTO,
+        aggregation: VariableAggregation = VariableAggregation.NONE,
         shape: Any = None,
+        experimental_enable_variable_lifting: bool = True,
     ) -> None:
+        if hasattr(self, "_handle"):  # a creator has made it
+            return
+        if variable_def is not None:
+            raise NotImplementedError("tfcore cannot make a variable from a variable_def.")
         if initial_value is None:
             raise ValueError("A variable needs an initial_value.")
+        if constraint is not None and not callable(constraint):
+            raise ValueError(f"constraint must be callable, not {constraint!r}.")
+        self._constraint = constraint
+        self._synchronization = VariableSynchronization(synchronization or 0)
+        self._aggregation = VariableAggregation(aggregation or 0)
+        if trainable is None:
+            trainable = self._synchronization is not VariableSynchronization.ON_READ
+        declared = None if shape is None and validate_shape else TensorShape(shape)
+        self._create(initial_value, dtype, declared, name or "Variable", trainable)
+
+    def _create(
+        self, initial_value: Any, dtype: Any, shape: TensorShape | None, name: str, trainable: bool
+    ) -> None:
+        """Makes the resource and assigns to it. Without `shape`, it has the value's."""
         if callable(initial_value):
             initial_value = initial_value()
         value = convert_to_tensor(initial_value, dtype)
-        declared = value.shape if shape is None else TensorShape(shape)
+        declared = value.shape if shape is None else shape
         declared.assert_is_compatible_with(value.shape)
-        if shape is None and not validate_shape:
-            declared = TensorShape(None)
 
         graph = _context.building_graph()
-        name = name or "Variable"
         if graph is not None:
             name = graph.unique_name(name)
         handle = apply_op(
@@ -65,10 +101,10 @@ class Variable(Operand):
             debug_name=name,
             name=name + "/",
         )
-        self._adopt(handle, value.dtype.base_dtype, declared, name, trainable is not False)
-        self._constraint = constraint
+        self._adopt(handle, value.dtype.base_dtype, declared, name, trainable)
         self._initializer = apply_op("AssignVariableOp", handle, value, name=name + "/Assign/")
         if graph is not None:
+            self._initial_value = value
             self._join(graph)
 
     @classmethod
@@ -76,7 +112,7 @@ class Variable(Operand):
         cls, handle: Tensor, dtype: DType, shape: Any, name: str, trainable: bool
     ) -> Variable:
         """A variable around a resource that exists, as a loaded model's do."""
-        variable = cls.__new__(cls)
+        variable = object.__new__(cls)
         variable._adopt(handle, dtype, TensorShape(shape), name, trainable)
         if isinstance(handle, SymbolicTensor):
             variable._graph_element = variable.read_value()
@@ -129,6 +165,41 @@ class Variable(Operand):
         """In a graph, the operation that assigns the initial value."""
         return self._initializer
 
+    @property
+    def initial_value(self) -> Tensor:
+        if self._initial_value is None:
+            raise RuntimeError("Only a variable of a graph keeps its initial_value.")
+        return self._initial_value
+
+    @property
+    def synchronization(self) -> VariableSynchronization:
+        return self._synchronization
+
+    @property
+    def aggregation(self) -> VariableAggregation:
+        return self._aggregation
+
+    @property
+    def device(self) -> str:
+        return str(getattr(self._handle, "device", ""))
+
+    @property
+    def op(self) -> Operation:
+        if not isinstance(self._handle, SymbolicTensor):
+            raise AttributeError("Only a variable of a graph has an op.")
+        return self._handle.op
+
+    @property
+    def graph(self) -> Graph:
+        return self.op.graph
+
+    def set_shape(self, shape: Any) -> None:
+        """Adds to what is known of the shape."""
+        self._shape = self._shape.merge_with(shape)
+
+    def is_initialized(self, name: str | None = None) -> Tensor:
+        return apply_single("VarIsInitializedOp", self._handle, name=name)
+
     def read_value(self) -> Tensor:
         """The value now. Later assignments do not change the result."""
         value: Tensor = apply_op("ReadVariableOp", self._handle, dtype=self._dtype)
@@ -136,6 +207,13 @@ class Variable(Operand):
 
     def value(self) -> Tensor:
         return self.read_value()
+
+    def sparse_read(self, indices: Any, name: str | None = None) -> Tensor:
+        """The rows at these indices."""
+        return apply_single("ResourceGather", self._handle, indices, dtype=self._dtype, name=name)
+
+    def gather_nd(self, indices: Any, name: str | None = None) -> Tensor:
+        return apply_single("ResourceGatherNd", self._handle, indices, dtype=self._dtype, name=name)
 
     def numpy(self) -> Any:
         return self.read_value().numpy()
@@ -179,14 +257,92 @@ class Variable(Operand):
     ) -> Any:
         return self._update("AssignSubVariableOp", delta, name, read_value)
 
+    def scatter_update(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        """Replaces the rows that an IndexedSlices names with its values."""
+        return self._scatter("ResourceScatterUpdate", sparse_delta, name)
+
+    def scatter_add(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        """Adds the values of an IndexedSlices to the rows that it names."""
+        return self._scatter("ResourceScatterAdd", sparse_delta, name)
+
+    def scatter_sub(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return self._scatter("ResourceScatterSub", sparse_delta, name)
+
+    def scatter_mul(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return self._scatter("ResourceScatterMul", sparse_delta, name)
+
+    def scatter_div(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return self._scatter("ResourceScatterDiv", sparse_delta, name)
+
+    def scatter_min(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return self._scatter("ResourceScatterMin", sparse_delta, name)
+
+    def scatter_max(
+        self, sparse_delta: Any, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        return self._scatter("ResourceScatterMax", sparse_delta, name)
+
+    def scatter_nd_update(self, indices: Any, updates: Any, name: str | None = None) -> Any:
+        """Replaces the slices that the rows of `indices` point at."""
+        return self._scatter_at("ResourceScatterNdUpdate", indices, updates, name)
+
+    def scatter_nd_add(self, indices: Any, updates: Any, name: str | None = None) -> Any:
+        return self._scatter_at("ResourceScatterNdAdd", indices, updates, name)
+
+    def scatter_nd_sub(self, indices: Any, updates: Any, name: str | None = None) -> Any:
+        return self._scatter_at("ResourceScatterNdSub", indices, updates, name)
+
+    def scatter_nd_min(self, indices: Any, updates: Any, name: str | None = None) -> Any:
+        return self._scatter_at("ResourceScatterNdMin", indices, updates, name)
+
+    def scatter_nd_max(self, indices: Any, updates: Any, name: str | None = None) -> Any:
+        return self._scatter_at("ResourceScatterNdMax", indices, updates, name)
+
+    def _scatter(self, op: str, slices: Any, name: str | None) -> Any:
+        if not hasattr(slices, "indices") or not hasattr(slices, "values"):
+            raise TypeError(f"sparse_delta must be a tf.IndexedSlices, not {slices!r}.")
+        return self._scatter_at(op, slices.indices, slices.values, name)
+
+    def _scatter_at(self, op: str, indices: Any, updates: Any, name: str | None) -> Any:
+        values = convert_to_tensor(updates, self._dtype)
+        return self._after(apply_op(op, self._handle, indices, values, name=name))
+
     def _update(self, op: str, value: Any, name: str | None, read_value: bool) -> Any:
         operation = apply_op(op, self._handle, convert_to_tensor(value, self._dtype), name=name)
-        if not read_value:
-            return operation
+        return self._after(operation) if read_value else operation
+
+    def _after(self, operation: Operation | None) -> Any:
+        """What an update returns: the variable, or in a graph a read that follows the update."""
         if operation is None:
-            return self
+            return _Updated._of(self)
         with operation.graph.control_dependencies([operation]):
             return self.read_value()
+
+    def __getitem__(self, key: Any) -> Any:
+        """A tensor of the slice. Its `assign(value)` changes that part of the variable."""
+        if is_mask(key):
+            return self.read_value()[key]
+        bounds, masks = slice_arguments(key)
+        part = apply_single("StridedSlice", self, *bounds, name="strided_slice", **masks)
+
+        def assign(value: Any, name: str | None = None) -> Any:
+            inputs = self._handle, *bounds, convert_to_tensor(value, self._dtype)
+            return self._after(apply_op("ResourceStridedSliceAssign", *inputs, name=name, **masks))
+
+        vars(part)["assign"] = assign
+        return part
 
     def _as_tensor(self) -> Tensor:
         return self.read_value()
@@ -206,6 +362,15 @@ class Variable(Operand):
     def __float__(self) -> float:
         return float(self.numpy())
 
+    def __complex__(self) -> complex:
+        return complex(self.numpy())
+
+    def __index__(self) -> int:
+        return operator.index(self.numpy())
+
+    def __format__(self, format_spec: str) -> str:
+        return format(self.read_value(), format_spec) if format_spec else str(self)
+
     def __iter__(self) -> Iterator[Tensor]:
         return iter(self.read_value())
 
@@ -217,7 +382,7 @@ class Variable(Operand):
 
     def __hash__(self) -> int:
         if self._graph_element is None:
-            raise TypeError("A variable is unhashable, since == compares its elements.")
+            raise TypeError("A variable is unhashable, since == compares its elements. Use ref().")
         return id(self)
 
     def __repr__(self) -> str:
@@ -230,6 +395,20 @@ class Variable(Operand):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.read_value(), self._trainable, self._name, self._shape)
+
+
+class _Updated(Variable):
+    """The same variable under the name that TensorFlow gives to the result of an update."""
+
+    @classmethod
+    def _of(cls, variable: Variable) -> Variable:
+        alias = object.__new__(cls)
+        alias.__dict__ = variable.__dict__
+        return alias
+
+    @property
+    def name(self) -> str:
+        return "UnreadVariable"
 
 
 def _restore(value: Tensor, trainable: bool, name: str, shape: TensorShape) -> Variable:

@@ -3,7 +3,6 @@
 # ruff: noqa: F403
 from typing import TYPE_CHECKING, Any
 
-import tfcore
 from tfcore import (
     Graph as Graph,
     Operation as Operation,
@@ -21,7 +20,6 @@ from tfcore import (
     import_graph_def as import_graph_def,
     raw_ops as raw_ops,
 )
-from tfcore._array_functions import *
 from tfcore._context import (
     disable_eager_execution as disable_eager_execution,
     get_default_graph as get_default_graph,
@@ -39,10 +37,11 @@ from tfcore._graph_functions import (
     tables_initializer as tables_initializer,
     trainable_variables as trainable_variables,
 )
-from tfcore._math_functions import *
-from tfcore._math_functions import log as log
 from tfcore._session import Session as Session
-from tfcore.dtypes import *
+from tfcore.compat.v1 import _renamed
+
+if TYPE_CHECKING:
+    from tfcore._api import *
 
 # isort: split
 # These replace some of the functions above.
@@ -56,8 +55,7 @@ if TYPE_CHECKING:
 disable_v2_behavior = disable_eager_execution
 
 _MESSAGES = ("AttrValue", "ConfigProto", "GraphDef", "MetaGraphDef", "NodeDef")
-_SHARED_NAMESPACES = ("compat", "config", "linalg", "nn", "sysconfig")
-_get_submodule = _missing.module_getattr(__name__, ("saved_model", "train"))
+_SUBMODULES = ("saved_model", "train")
 
 
 def __getattr__(name: str) -> Any:
@@ -65,4 +63,8 @@ def __getattr__(name: str) -> Any:
         from tfcore._protos import message_class
 
         return message_class(name)
-    return getattr(tfcore, name) if name in _SHARED_NAMESPACES else _get_submodule(name)
+    if name not in _SUBMODULES and not name.startswith("_"):
+        for namespace, newer_name in _renamed.candidates(name):
+            if hasattr(namespace, newer_name):
+                return getattr(namespace, newer_name)
+    return _missing.module_getattr(__name__, _SUBMODULES)(name)

@@ -1,0 +1,1 @@
+"""Functions that make tensors and rearrange them. They are exported at the top level."""

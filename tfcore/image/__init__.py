@@ -1,0 +1,70 @@
+"""Images of shape [height, width, channels], and batches of them."""
+
+from tfcore import _missing
+from tfcore.image._augmentation import (
+    random_brightness as random_brightness,
+    random_contrast as random_contrast,
+    random_crop as random_crop,
+    random_flip_left_right as random_flip_left_right,
+    random_flip_up_down as random_flip_up_down,
+    random_hue as random_hue,
+    random_saturation as random_saturation,
+    stateless_random_brightness as stateless_random_brightness,
+    stateless_random_contrast as stateless_random_contrast,
+    stateless_random_crop as stateless_random_crop,
+    stateless_random_flip_left_right as stateless_random_flip_left_right,
+    stateless_random_flip_up_down as stateless_random_flip_up_down,
+    stateless_random_hue as stateless_random_hue,
+    stateless_random_saturation as stateless_random_saturation,
+)
+from tfcore.image._boxes import (
+    combined_non_max_suppression as combined_non_max_suppression,
+    draw_bounding_boxes as draw_bounding_boxes,
+    non_max_suppression as non_max_suppression,
+    non_max_suppression_overlaps as non_max_suppression_overlaps,
+    non_max_suppression_padded as non_max_suppression_padded,
+    non_max_suppression_with_scores as non_max_suppression_with_scores,
+)
+from tfcore.image._color import (
+    adjust_brightness as adjust_brightness,
+    adjust_contrast as adjust_contrast,
+    adjust_gamma as adjust_gamma,
+    adjust_hue as adjust_hue,
+    adjust_saturation as adjust_saturation,
+    convert_image_dtype as convert_image_dtype,
+    grayscale_to_rgb as grayscale_to_rgb,
+    hsv_to_rgb as hsv_to_rgb,
+    per_image_standardization as per_image_standardization,
+    rgb_to_grayscale as rgb_to_grayscale,
+    rgb_to_hsv as rgb_to_hsv,
+    rgb_to_yiq as rgb_to_yiq,
+    rgb_to_yuv as rgb_to_yuv,
+    yiq_to_rgb as yiq_to_rgb,
+    yuv_to_rgb as yuv_to_rgb,
+)
+from tfcore.image._geometry import (
+    ResizeMethod as ResizeMethod,
+    central_crop as central_crop,
+    crop_and_resize as crop_and_resize,
+    crop_to_bounding_box as crop_to_bounding_box,
+    extract_glimpse as extract_glimpse,
+    extract_patches as extract_patches,
+    flip_left_right as flip_left_right,
+    flip_up_down as flip_up_down,
+    pad_to_bounding_box as pad_to_bounding_box,
+    resize as resize,
+    resize_with_crop_or_pad as resize_with_crop_or_pad,
+    resize_with_pad as resize_with_pad,
+    rot90 as rot90,
+    transpose as transpose,
+)
+from tfcore.image._measures import (
+    image_gradients as image_gradients,
+    psnr as psnr,
+    sobel_edges as sobel_edges,
+    ssim as ssim,
+    ssim_multiscale as ssim_multiscale,
+    total_variation as total_variation,
+)
+
+__getattr__ = _missing.module_getattr(__name__)
