@@ -43,6 +43,7 @@ def test_the_same_table(echo, content):
     [
         ("", WIDE, "is empty"),
         ("a,b,c\n", WIDE, "no rows of data"),
+        ("p2,p0,p1\n1,2,3\n", WIDE, "the numbered columns are out of order"),
         ("1,2\n3,4\n", WIDE, "2 rows of 2 values, but input 'x' is float32 [?, 3]"),
         ("1,2,3\n4,5,6\n7,8\n", WIDE, "line 3: the row has 2 cells"),
         ("1,2\n4,5,6\n7,8,9\n", WIDE, "line 1: the row has 2 cells"),

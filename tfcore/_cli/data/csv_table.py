@@ -80,7 +80,23 @@ def table_by_position(rows: list[Row], port: Port, path: Path, options: TextOpti
     first = min(_indent(row) for row in body)
     if header is not None and _width(header) == width and _is_row_label(header.cells[first]):
         first += row_width(port) != width - first
+    if header is not None:
+        _refuse_shuffled_series(header, port, path)
     return Table(body, {port.name: list(range(first, width))}, header is not None)
+
+
+def _refuse_shuffled_series(header: Row, port: Port, path: Path) -> None:
+    """Under p2, p0, p1, the order of the file and that of the numbers may each be meant."""
+    matches = [re.fullmatch(r"(\D+)(\d{1,9})", cell.strip()) for cell in header.cells if cell]
+    series = [(match[1], int(match[2])) for match in matches if match]
+    numbers = [number for _, number in series]
+    is_series = len(series) == len(matches) and len({stem for stem, _ in series}) == 1
+    is_whole = is_series and max(numbers) - min(numbers) + 1 == len(numbers)
+    if is_whole and numbers != sorted(numbers):
+        raise UserError(
+            f"{path}, line {header.line}: the numbered columns are out of order. Name them "
+            f"{port.name}_0, {port.name}_1 and so on, in the order that the model takes them."
+        )
 
 
 def _without_blanks(rows: list[Row]) -> list[Row]:
