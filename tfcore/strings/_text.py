@@ -57,7 +57,7 @@ def reduce_join(
 ) -> Tensor:
     """Joins strings along axes, or all of them."""
     tensor = to_tensor(inputs, tf.string)
-    axes = all_axes(tensor) if axis is None else index_tensor(axis)
+    axes = all_axes(tensor)[::-1] if axis is None else index_tensor(axis)
     return apply_single(
         "ReduceJoin", tensor, axes, keep_dims=bool(keepdims), separator=separator, name=name
     )
