@@ -21,6 +21,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from tfcore import (
+        autograph as autograph,
         bitwise as bitwise,
         compat as compat,
         config as config,
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 else:
     _NAMESPACES = (
         "bitwise",
+        "autograph",
         "compat",
         "config",
         "debugging",

@@ -89,6 +89,16 @@ from tfcore._context import (
     init_scope as init_scope,
     inside_function as inside_function,
 )
+from tfcore._control_flow.branches import case as case, cond as cond, switch_case as switch_case
+from tfcore._control_flow.loops import while_loop as while_loop
+from tfcore._control_flow.sweeps import (
+    foldl as foldl,
+    foldr as foldr,
+    map_fn as map_fn,
+    scan as scan,
+    vectorized_map as vectorized_map,
+)
+from tfcore._control_flow.tensor_array import TensorArray as TensorArray
 from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
 from tfcore._dtypes import (
     DType as DType,
@@ -128,6 +138,7 @@ from tfcore._importer import import_graph_def as import_graph_def
 from tfcore._indexing import newaxis as newaxis
 from tfcore._logging import get_logger as get_logger
 from tfcore._operation import Operation as Operation
+from tfcore._print import print as print
 from tfcore._shape import TensorShape as TensorShape
 from tfcore._spec import (
     TensorSpec as TensorSpec,

@@ -94,6 +94,8 @@ class SymbolicTensor(Tensor):
 
     # Gives the tensor from outside a function that this one stands for, while that is alive.
     _stands_for: Callable[[], Tensor | None] | None = None
+    # Whether a branch returns this only because the other branch has a value to return.
+    _is_filler = False
 
     def __init__(self, op: Operation, index: int) -> None:
         self._op = op

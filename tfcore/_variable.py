@@ -84,6 +84,12 @@ class Variable(Operand):
         self, initial_value: Any, dtype: Any, shape: TensorShape | None, name: str, trainable: bool
     ) -> None:
         """Makes the resource and assigns to it. Without `shape`, it has the value's."""
+        if _context.inside_function():
+            from tfcore._tracing.variables import lift_initial_value
+
+            lifted = lift_initial_value(initial_value, dtype)
+            with _context.init_scope():
+                return self._create(lifted, dtype, shape, name, trainable)
         if callable(initial_value):
             initial_value = initial_value()
         value = convert_to_tensor(initial_value, dtype)
@@ -325,7 +331,7 @@ class Variable(Operand):
 
     def _after(self, operation: Operation | None) -> Any:
         """What an update returns: the variable, or in a graph a read that follows the update."""
-        if operation is None:
+        if operation is None or operation.graph.building_function:
             return _Updated._of(self)
         with operation.graph.control_dependencies([operation]):
             return self.read_value()

@@ -20,7 +20,7 @@ from tfcore._tracing.arguments import covers, describe, dims_of, relax, substitu
 from tfcore._tracing.concrete import ConcreteFunction, named_arguments
 from tfcore._tracing.graph import FuncGraph
 from tfcore._tracing.matching import Leniency, MismatchError, TensorMismatchError, match
-from tfcore._tracing.trace import flatten, name_of, run_traced
+from tfcore._tracing.trace import flatten, name_of, run_traced, with_conversion
 
 _MOST_SHORTCUTS = 1024
 _runs_eagerly = False
@@ -244,7 +244,9 @@ class Function:
         args, kwargs = substitute((call.args, call.kwargs), iter(specs))
         graph.structured_input_signature = args, kwargs
         traced = self._bind(args, kwargs)
-        function = self.python_function
+        graph.converts_source, function = False, self.python_function
+        if self._autograph:
+            function = with_conversion(graph, function)
 
         def body() -> Any:
             args, kwargs = substitute((call.args, call.kwargs), iter(graph.parameters))

@@ -6,7 +6,7 @@ import math
 import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, cast
 
 from tfcore import _context, _dtypes, errors
 from tfcore._attrs import Attr
@@ -55,7 +55,9 @@ class FuncGraph(Graph):
         #: What the call that caused this trace gave for the parameters, if there was one.
         self.arguments: Sequence[Any] = ()
         self._captures: dict[int, tuple[Tensor, SymbolicTensor]] = {}
-        self._constants: list[SymbolicTensor] = []
+        self._constants: dict[int, SymbolicTensor] = {}
+        #: Whether the functions given to `cond` and the like get their source converted.
+        self.converts_source: bool = getattr(self.outer_graph, "converts_source", False)
         if self.outer_graph is not None:
             self._scopes.device = self.outer_graph._scopes.device
 
@@ -94,6 +96,9 @@ class FuncGraph(Graph):
             copy_handle_data(like, tensor)
         return tensor
 
+    def as_default(self) -> AbstractContextManager[FuncGraph]:
+        return cast("AbstractContextManager[FuncGraph]", super().as_default())
+
     def can_see(self, graph: Graph) -> bool:
         """Whether that graph's tensors can be used here."""
         current: Graph | None = self
@@ -105,6 +110,8 @@ class FuncGraph(Graph):
         """The input that stands for a tensor from outside."""
         if (known := self._captures.get(id(tensor))) is not None:
             return known[1]
+        if (constant := self._constant_for(tensor)) is not None:
+            return self._captures.setdefault(id(tensor), (tensor, constant))[1]
         if isinstance(tensor, SymbolicTensor) and not self.can_see(tensor.graph):
             raise out_of_scope(tensor)
         name = "resource" if tensor.dtype is _dtypes.resource else "captured"
@@ -131,22 +138,28 @@ class FuncGraph(Graph):
         dtype = value.dtype
         if math.prod(value._dims) > _LARGEST_CONSTANT or not dtype.is_numpy_compatible:
             return self.capture(value)
-        constant = super()._add_constant(value, name)
-        if dtype.is_floating or dtype.is_complex:
+        if not (dtype.is_floating or dtype.is_complex):
+            return super()._add_constant(value, name)
+        if id(value) in self._captures:
+            return self.capture(value)
+        if (constant := self._constant_for(value)) is None:
+            with self.control_dependencies(None):
+                constant = self._constants[id(value)] = super()._add_constant(value, name)
             constant._stands_for = weakref.ref(value)
-            self._constants.append(constant)
         return constant
+
+    def _constant_for(self, value: Tensor) -> SymbolicTensor | None:
+        constant = self._constants.get(id(value))
+        return constant if constant is not None and constant._external is value else None
 
     def capture_live_constants(self) -> None:
         """Makes inputs of the constants whose eager tensors outlived the trace.
 
         A tape may watch those, so gradients must reach them. The rest were literals.
         """
-        for constant in self._constants:
+        for constant in self._constants.values():
             if (external := constant._external) is not None:
-                key = id(constant if id(external) in self._captures else external)
-                self._captures[key] = external, constant
-        self._constants.clear()
+                self.capture(external)
 
     def _add_node(
         self, op: str, inputs: Sequence[Tensor], attrs: dict[str, Attr], name: str | None

@@ -57,6 +57,15 @@ def run_traced(graph: FuncGraph, body: Callable[[], Any]) -> TracedDefinition:
     return graph.define(graph.outputs)
 
 
+def with_conversion(graph: FuncGraph, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function with its source converted, as that of the graph's branches will be."""
+    from tfcore.autograph._conversion import converted
+
+    graph.converts_source = True
+    result: Callable[..., Any] = converted(function)
+    return result
+
+
 def trace_function(
     function: Callable[..., Any], args: Sequence[Any], name: str | None = None
 ) -> TracedDefinition:
@@ -65,4 +74,5 @@ def trace_function(
     specs: list[Any] = []
     describe(tuple(args), specs)
     parameters = [graph.add_parameter(spec.dtype, spec.shape, "args") for spec in specs]
+    function = with_conversion(graph, function)
     return run_traced(graph, lambda: function(*substitute(tuple(args), iter(parameters))))
