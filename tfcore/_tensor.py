@@ -77,9 +77,18 @@ class EagerTensor(_core.TensorValue, Tensor):
         return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        # NumPy comes here only for a dtype that the buffer protocol lacks.
         if copy is False:
-            raise ValueError("A tensor cannot become a NumPy array without a copy.")
+            raise ValueError(f"A {self.dtype.name} tensor cannot become an array without a copy.")
         return np.asarray(self._array(), dtype)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        from tfcore.experimental import dlpack
+
+        return dlpack._export(self, **options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (1, 0)  # A tensor on an accelerator is exported from the host too.
 
     def __bool__(self) -> bool:
         return bool(self._array())

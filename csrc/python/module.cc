@@ -6,6 +6,8 @@
 #include "python/bindings.h"
 #include "python/callbacks.h"
 #include "python/gradients.h"
+#include "python/exchange.h"
+#include "python/monitoring.h"
 #include "python/operators.h"
 #include "runtime/eager.h"
 #include "simd/isa.h"
@@ -116,6 +118,8 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(TranslateException);
   BindTensor(module.ptr());
   BindGradients(module.ptr());
+  BindExchange(module.ptr());
+  BindMonitoring(module.ptr());
   BindOps(module);
   BindGraph(module);
   BindFormats(module);

@@ -4,6 +4,7 @@
 #include <new>
 #include <optional>
 
+#include "python/exchange.h"
 #include "python/operators.h"
 #include "python/values.h"
 
@@ -170,6 +171,7 @@ PyMethodDef functions[] = {
 
 void BindTensor(PyObject* module) {
   std::vector<PyType_Slot> slots = OperatorSlots();
+  AddBufferSlots(slots);
   slots.push_back({Py_tp_new, reinterpret_cast<void*>(RefuseNew)});
   slots.push_back({Py_tp_dealloc, reinterpret_cast<void*>(Dealloc)});
   slots.push_back({Py_tp_getset, properties});
