@@ -10,13 +10,13 @@ namespace {
 const char* FormatOf(DType dtype) {
   constexpr bool kIsLong64 = sizeof(long) == 8;
   constexpr std::pair<DType, const char*> kFormats[] = {
-      {DType::kFloat32, "f"},     {DType::kInt32, "i"},
-      {DType::kFloat64, "d"},     {DType::kInt64, kIsLong64 ? "l" : "q"},
-      {DType::kBool, "?"},        {DType::kUInt64, kIsLong64 ? "L" : "Q"},
-      {DType::kFloat16, "e"},     {DType::kUInt32, "I"},
-      {DType::kInt8, "b"},        {DType::kUInt8, "B"},
-      {DType::kInt16, "h"},       {DType::kUInt16, "H"},
-      {DType::kComplex64, "Zf"},  {DType::kComplex128, "Zd"}};
+      {DType::kFloat32, "f"},    {DType::kInt32, "i"},
+      {DType::kFloat64, "d"},    {DType::kInt64, kIsLong64 ? "l" : "q"},
+      {DType::kBool, "?"},       {DType::kUInt64, kIsLong64 ? "L" : "Q"},
+      {DType::kFloat16, "e"},    {DType::kUInt32, "I"},
+      {DType::kInt8, "b"},       {DType::kUInt8, "B"},
+      {DType::kInt16, "h"},      {DType::kUInt16, "H"},
+      {DType::kComplex64, "Zf"}, {DType::kComplex128, "Zd"}};
   for (const auto& [type, format] : kFormats) {
     if (type == dtype) return format;
   }

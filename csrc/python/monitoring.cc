@@ -119,12 +119,9 @@ PyObject* ListMetrics(PyObject*, PyObject*) {
 }
 
 PyMethodDef functions[] = {
-    {"new_metric", NewMetric, METH_VARARGS},
-    {"metric_cell", GetCell, METH_VARARGS},
-    {"read_metric_cell", ReadCell, METH_VARARGS},
-    {"update_metric_cell", UpdateCell, METH_VARARGS},
-    {"list_metrics", ListMetrics, METH_NOARGS},
-    {},
+    {"new_metric", NewMetric, METH_VARARGS},      {"metric_cell", GetCell, METH_VARARGS},
+    {"read_metric_cell", ReadCell, METH_VARARGS}, {"update_metric_cell", UpdateCell, METH_VARARGS},
+    {"list_metrics", ListMetrics, METH_NOARGS},   {},
 };
 
 }  // namespace

@@ -4,10 +4,12 @@
 #include <set>
 
 #include "base/allocator.h"
+#include "base/platform/platform.h"
 #include "passes/lower.h"
 #include "passes/passes.h"
 #include "proto/wire.h"
 #include "runtime/executor.h"
+#include "runtime/metrics.h"
 #include "runtime/subgraph_callable.h"
 #include "runtime/support.h"
 
@@ -113,6 +115,7 @@ class SubgraphCallable final : public Callable {
   }
 
   std::vector<Tensor> Run(std::vector<Tensor> arguments, RunEnvironment* outer) override {
+    RuntimeMetrics::Get().program_runs.Increment();
     TFC_REQUIRE(arguments.size() == argument_types_.size(), "expected ", argument_types_.size(),
                 " arguments, but got ", arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i) RequireType(i, argument_types_[i], arguments[i]);
@@ -146,7 +149,11 @@ class SubgraphCallable final : public Callable {
       policy_.OnInvalidated(*compiled_);
       compiled_ = nullptr;
     }
-    if (!compiled_) compiled_ = Build();
+    if (!compiled_) {
+      const double start = platform::MonotonicSeconds();
+      compiled_ = Build();
+      RuntimeMetrics::Get().compile_time.AddSample((platform::MonotonicSeconds() - start) * 1e6);
+    }
     policy_.OnRun();
     return compiled_;
   }

@@ -1,6 +1,7 @@
 #include "runtime/eager.h"
 
 #include "core/run_environment.h"
+#include "runtime/metrics.h"
 
 namespace tfcore {
 
@@ -9,7 +10,9 @@ ResourceManager& EagerResources() {
   return *resources;
 }
 
-PreparedOp::PreparedOp(const OpDef& op, AttrMap attrs) : node_(op, std::move(attrs)) {
+PreparedOp::PreparedOp(const OpDef& op, AttrMap attrs, ResourceManager& resources)
+    : node_(op, std::move(attrs)), resources_(Ref<ResourceManager>::Share(&resources)) {
+  RuntimeMetrics::Get().eager_kernels.Increment();
   KernelSetup setup(node_);
   kernel_ = KernelRegistry::Global().Create(setup);
 }
@@ -25,9 +28,10 @@ void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs,
     TFC_REQUIRE(arg.is_ref && inputs[i]->dtype() == DType::kResource, "input '", arg.name, "' of ",
                 op, " must be ", node_.input_types[i], ", but is ", inputs[i]->dtype());
   }
+  RuntimeMetrics::Get().eager_ops.Increment();
   RunEnvironment own_step;
   // No input is marked as expiring, so the kernel changes none of them.
-  KernelContext ctx(node_, const_cast<Tensor* const*>(inputs.data()), outputs, EagerResources(), 0,
+  KernelContext ctx(node_, const_cast<Tensor* const*>(inputs.data()), outputs, *resources_, 0,
                     outer ? outer : &own_step);
   try {
     kernel_->Compute(ctx);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/kernel.h"
+#include "core/resources.h"
 
 namespace tfcore {
 
@@ -13,7 +14,7 @@ ResourceManager& EagerResources();
 class PreparedOp : public RefCounted {
  public:
   // Throws kInvalidArgument on attributes that do not fit the schema, kNotFound if no kernel does.
-  PreparedOp(const OpDef& op, AttrMap attrs);
+  PreparedOp(const OpDef& op, AttrMap attrs, ResourceManager& resources = EagerResources());
 
   const NodeSpec& node() const { return node_; }
   // Checks the number and dtypes of the inputs. `outputs` has room for node().output_types.
@@ -24,6 +25,7 @@ class PreparedOp : public RefCounted {
 
  private:
   NodeSpec node_;
+  Ref<ResourceManager> resources_;
   Ref<Kernel> kernel_;
 };
 

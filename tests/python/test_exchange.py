@@ -10,8 +10,8 @@ import pytest
 import tfcore as tf
 
 dlpack = tf.experimental.dlpack
-DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64".split()
-DTYPES += "float16 float32 float64 complex64 complex128".split()
+DTYPES = ["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
+DTYPES += ["float16", "float32", "float64", "complex64", "complex128"]
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -34,7 +34,7 @@ def test_gauges(kind, first, later):
 
 
 def test_a_sampler_agrees_with_numpy():
-    values = np.random.default_rng(0).uniform(-1, 20, 200).tolist() + [1.0, 2.0, 8.0]
+    values = [*np.random.default_rng(0).uniform(-1, 20, 200).tolist(), 1.0, 2.0, 8.0]
     cell = monitoring.Sampler("/test/s", monitoring.ExponentialBuckets(1, 2, 4), "").get_cell()
     for value in values:
         cell.add(value)
@@ -92,7 +92,9 @@ def test_bad_use_is_refused():
 
 def test_the_runtime_counts_its_own_work():
     def read():
-        values = {name: metric.values[()] for name, metric in monitoring.snapshot("/tfcore/").items()}
+        values = {
+            name: metric.values[()] for name, metric in monitoring.snapshot("/tfcore/").items()
+        }
         compiled = values["/tfcore/programs/compile_microseconds"].num
         return np.array([values["/tfcore/eager/ops"], values["/tfcore/programs/runs"], compiled])
 
