@@ -137,7 +137,7 @@ TF_CAPI_EXPORT void TFE_DeleteOp(TFE_Op* op);
 TF_CAPI_EXPORT const char* TFE_OpGetName(const TFE_Op* op, TF_Status* status);
 /* Borrowed. */
 TF_CAPI_EXPORT TFE_Context* TFE_OpGetContext(const TFE_Op* op, TF_Status* status);
-/* A full or partial name, such as "CPU:0". Only its form is checked here. */
+/* A full or partial name, such as "/device:CPU:0". Only its form is checked here. */
 TF_CAPI_EXPORT void TFE_OpSetDevice(TFE_Op* op, const char* device_name, TF_Status* status);
 /* The device asked for or, after a run, the one used. Borrowed, until either changes. */
 TF_CAPI_EXPORT const char* TFE_OpGetDevice(const TFE_Op* op, TF_Status* status);

@@ -1,0 +1,173 @@
+// TFE_Execute: placing an op, then running or queueing it.
+#include <algorithm>
+
+#include "base/logging.h"
+#include "base/metrics.h"
+#include "capi/eager/objects.h"
+
+using namespace tfcore;
+using namespace tfcore::capi;
+
+namespace {
+
+using PlaceRef = TFE_Context::PlaceRef;
+using Settings = TFE_Context::Settings;
+
+// An op, with all that it needs to run on any thread.
+struct Launch {
+  std::vector<Tensor> Run() const {
+    std::vector<Tensor> values;
+    values.reserve(inputs.size());
+    for (const TensorHandle& input : inputs) values.push_back(input.Get());
+    RunEnvironment environment;
+    environment.cancellation = cancellation.get();
+    if (step_resources) environment.JoinStep(step_id, step_resources);
+    return call->Run(std::move(values), environment);
+  }
+
+  Ref<const EagerCall> call;
+  PlaceRef place;
+  std::vector<TensorHandle> inputs;
+  Ref<Cancellation> cancellation;
+  int64_t step_id = 0;
+  Ref<ResourceManager> step_resources;
+};
+
+struct QueuedLaunch final : OpQueue::Task {
+  void Run() override {
+    std::vector<Tensor> values = launch.Run();
+    for (size_t i = 0; i < values.size(); ++i) outputs[i]->SetValue(std::move(values[i]));
+  }
+  void Abandon(const Error& error) override {
+    for (const Ref<PendingTensor>& output : outputs) output->SetError(error);
+  }
+
+  Launch launch;
+  std::vector<Ref<PendingTensor>> outputs;
+};
+
+PlaceRef ChoosePlace(const TFE_Op& op, const Settings& settings) {
+  // An op goes to its resource, unless that is a function, whose nodes do so one by one.
+  for (const HandleRef& input : op.inputs) {
+    if (input->dtype == DType::kResource && op.primitive && input->packed.empty()) {
+      return input->place;
+    }
+  }
+  if (op.requested_device.empty()) return Place::Host();
+  PlaceRef place = op.context->FindPlace(DeviceName::Parse(op.requested_device));
+  TFC_REQUIRE(place || settings.allows_soft_placement, "cannot run ", op.attrs.op_name, " on '",
+              op.requested_device, "': the context has no such device, and soft placement is off");
+  return place ? place : Place::Host();
+}
+
+// Applies the policy for inputs that are on another device than their op.
+void CheckPlace(const TFE_Op& op, size_t index, const TFE_TensorHandle& input, const Place& place,
+                TFE_ContextDevicePlacementPolicy policy) {
+  if (policy == TFE_DEVICE_PLACEMENT_SILENT || input.place->name == place.name) return;
+  if (input.place.get() == Place::Host().get() && !place.accelerator) return;
+  if (!kPlainTypes.Has(input.dtype) || op.attrs.op_name.starts_with("Identity")) return;
+  if (policy == TFE_DEVICE_PLACEMENT_SILENT_FOR_INT32 && input.dtype == DType::kInt32) return;
+  const std::string conflict = StrCat("input ", index, " of ", op.attrs.op_name, " is on ",
+                                      input.place->name, ", but the op runs on ", place.name);
+  if (policy == TFE_DEVICE_PLACEMENT_WARN) return Warn(conflict + ", so it is copied");
+  Fail(Code::kInvalidArgument, conflict,
+       "; copy it there first, or choose TFE_DEVICE_PLACEMENT_SILENT");
+}
+
+const TFE_TensorHandle& PartAt(const TFE_TensorHandle& handle, const Place& place) {
+  for (const HandleRef& part : handle.packed) {
+    if (part->place->name == place.name) return *part;
+  }
+  TFC_REQUIRE(handle.packed.empty(), "a packed input has no part on ", place.name);
+  return handle;
+}
+
+void CopyOffCustomDevices(TFE_Op& op) {
+  for (HandleRef& input : op.inputs) {
+    if (!input->custom) continue;
+    const std::string& requested = op.requested_device;
+    input = input->custom->device->CopyOut(*op.context, *input,
+                                           requested.empty() ? kHostDeviceName : requested.c_str());
+    TFC_REQUIRE(!input->custom, "a custom device copied a tensor to a custom device");
+  }
+}
+
+// Whether the op's first output is a resource that lasts for one step.
+bool MakesStepResource(std::string_view op) {
+  return op == "TensorArrayV3" || op == "TensorArrayGradV3" || op == "TensorArrayGradWithShape" ||
+         op == "StackV2";
+}
+
+void Record(TFE_Context& context, const Settings& settings, const Ref<const EagerCall>& call,
+            const Place& place) {
+  static MetricCell& runs = RuntimeCounter("/tfcore/c_api/eager_ops", "Calls of TFE_Execute.");
+  runs.Increment();
+  if (settings.logs_placement) Warn(StrCat("running ", call->node().op->name, " on ", place.name));
+  if (!settings.collects_graphs || !call->calls_functions()) return;
+  Lock lock(context.mutex);
+  const auto is_this = [&](const Ref<const EagerCall>& seen) { return seen.get() == call.get(); };
+  if (std::none_of(context.collected.begin(), context.collected.end(), is_this)) {
+    context.collected.push_back(call);
+  }
+}
+
+}  // namespace
+
+void TFE_Op::Execute(TFE_TensorHandle** results, int& num_results) {
+  schema();
+  if (deferred_error) throw Error(*deferred_error);
+  TFC_REQUIRE(results || num_results <= 0, "the array for the results is null");
+  Settings settings = context->SettingsOfThisThread();
+  if (settings.is_deleted) Fail(Code::kFailedPrecondition, "the op's context has been deleted");
+  if (const Ref<const CustomDevice> device = ChooseCustomDevice(*this)) {
+    return device->Execute(*this, results, num_results);
+  }
+  CopyOffCustomDevices(*this);
+
+  Launch launch{.call = context->calls.Prepare(primitive, attrs.op_name, attrs.values, settings.calls),
+                .place = ChoosePlace(*this, settings),
+                .cancellation = cancellation,
+                .step_id = settings.step_id,
+                .step_resources = settings.step_resources};
+  const Ref<const EagerCall> call = launch.call;
+  const std::vector<DType>& types = call->node().output_types;
+  const int room = std::exchange(num_results, static_cast<int>(types.size()));
+  TFC_REQUIRE(room >= num_results, attrs.op_name, " has ", num_results,
+              " outputs, but there is room for ", room);
+  std::fill_n(results, num_results, nullptr);
+  call->CheckInputCount(inputs.size());
+  launch.inputs.reserve(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const TFE_TensorHandle& input = PartAt(*inputs[i], *launch.place);
+    call->CheckInput(i, input.dtype);
+    if (!call->calls_functions()) CheckPlace(*this, i, input, *launch.place, settings.policy);
+    launch.inputs.push_back(input.value);
+  }
+  inputs.clear();
+  next_argument = 0;
+  last_place = launch.place;
+  Record(*context, settings, call, *last_place);
+
+  if (settings.queue->is_async()) {
+    const auto queued = MakeRef<QueuedLaunch>();
+    queued->launch = std::move(launch);
+    for (DType type : types) queued->outputs.push_back(MakeRef<PendingTensor>(type));
+    settings.queue->Push(queued);
+    for (int i = 0; i < num_results; ++i) {
+      results[i] = NewHandle(TensorHandle(queued->outputs[i]), last_place).Leak();
+    }
+  } else {
+    std::vector<Tensor> values = launch.Run();
+    for (int i = 0; i < num_results; ++i) {
+      results[i] = NewHandle(std::move(values[i]), last_place).Leak();
+    }
+  }
+  if (settings.step_resources && MakesStepResource(attrs.op_name)) {
+    Lock lock(context->mutex);
+    context->step_handles.push_back(HandleRef::Share(results[0]));
+  }
+}
+
+void TFE_Execute(TFE_Op* op, TFE_TensorHandle** results, int* num_results, TF_Status* status) {
+  Guard(status, [&] { Deref(op).Execute(results, Deref(num_results)); });
+}
