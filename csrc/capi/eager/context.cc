@@ -150,7 +150,7 @@ void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
 void TFE_ContextOptionsSetTfrt(TFE_ContextOptions*, bool) {}
 
 TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
-  return GuardOr<TFE_Context*>(status, nullptr, [&] { return new TFE_Context(Deref(options)); });
+  return GuardOrNull(status, [&] { return new TFE_Context(Deref(options)); });
 }
 
 void TFE_DeleteContext(TFE_Context* context) {
@@ -173,7 +173,7 @@ void TFE_DeleteContext(TFE_Context* context) {
 }
 
 TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
-  return GuardOr<TF_DeviceList*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     const std::unique_ptr<TF_DeviceList> known(ListDevices(""));
     TF_DeviceList list;
     Lock lock(Deref(context).mutex);
@@ -307,7 +307,7 @@ void TFE_ContextGetGraphDebugInfo(TFE_Context* context, const char* function_nam
 }
 
 TF_Function* TFE_ContextGetFunction(TFE_Context* context, const char* name, TF_Status* status) {
-  return GuardOr<TF_Function*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     return new TF_Function{Deref(context).calls.GetFunction(Text(name))->encoded};
   });
 }

@@ -134,7 +134,7 @@ TFE_TensorHandle* TFE_NewCustomDeviceTensorHandle(TFE_Context* context, const ch
                                                   TF_DataType dtype, void* data,
                                                   TFE_CustomDeviceTensorHandle methods,
                                                   TF_Status* status) {
-  return GuardOr<TFE_TensorHandle*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     const auto value = MakeRef<CustomValue>();
     value->data = data;
     value->methods = methods;

@@ -17,7 +17,7 @@ struct TFE_TensorDebugInfo {
 namespace {
 
 TFE_TensorHandle* GuardHandle(TF_Status* status, FunctionRef<HandleRef()> body) {
-  return GuardOr<TFE_TensorHandle*>(status, nullptr, [&] { return body().Leak(); });
+  return GuardOrNull(status, [&] { return body().Leak(); });
 }
 
 // Memory that the caller of the API handed over.
@@ -114,7 +114,7 @@ TFE_TensorHandle* TFE_NewTensorHandleFromDeviceMemory(TFE_Context* context, cons
 
 TF_Tensor* TFE_AllocateHostTensor(TFE_Context*, TF_DataType dtype, const int64_t* dims,
                                   int num_dims, TF_Status* status) {
-  return GuardOr<TF_Tensor*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     return new TF_Tensor{Tensor(FromC(dtype), ShapeFromC(dims, num_dims))};
   });
 }
@@ -191,19 +191,18 @@ int64_t TFE_TensorHandleDim(TFE_TensorHandle* handle, int axis, TF_Status* statu
 }
 
 const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
-  return GuardOr<const char*>(status, nullptr, [&] { return Deref(handle).place->name.c_str(); });
+  return GuardOrNull(status, [&] { return Deref(handle).place->name.c_str(); });
 }
 
 const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
-  return GuardOr<const char*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     const bool is_host_output = Deref(handle).place->accelerator && !handle->GetTensor().device();
     return is_host_output ? kHostDeviceName : handle->place->name.c_str();
   });
 }
 
 const char* TFE_TensorHandleDeviceType(TFE_TensorHandle* handle, TF_Status* status) {
-  return GuardOr<const char*>(status, nullptr,
-                              [&] { return Deref(handle).place->parts.type.c_str(); });
+  return GuardOrNull(status, [&] { return Deref(handle).place->parts.type.c_str(); });
 }
 
 int TFE_TensorHandleDeviceID(TFE_TensorHandle* handle, TF_Status* status) {
@@ -215,8 +214,7 @@ void TFE_TensorHandleGetStatus(TFE_TensorHandle* handle, TF_Status* status) {
 }
 
 TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* handle, TF_Status* status) {
-  return GuardOr<TF_Tensor*>(status, nullptr,
-                             [&] { return new TF_Tensor{ValueOnHost(Deref(handle))}; });
+  return GuardOrNull(status, [&] { return new TF_Tensor{ValueOnHost(Deref(handle))}; });
 }
 
 void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status) {
@@ -231,8 +229,7 @@ size_t TFE_TensorHandleDeviceMemorySize(TFE_TensorHandle* handle, TF_Status* sta
 }
 
 TFE_TensorDebugInfo* TFE_TensorHandleTensorDebugInfo(TFE_TensorHandle* handle, TF_Status* status) {
-  return GuardOr<TFE_TensorDebugInfo*>(
-      status, nullptr, [&] { return new TFE_TensorDebugInfo{Deref(handle).GetShape()}; });
+  return GuardOrNull(status, [&] { return new TFE_TensorDebugInfo{Deref(handle).GetShape()}; });
 }
 
 void TFE_DeleteTensorDebugInfo(TFE_TensorDebugInfo* info) { delete info; }

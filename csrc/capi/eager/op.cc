@@ -149,7 +149,7 @@ void TFE_Op::AddInputList(std::span<TFE_TensorHandle* const> list) {
 }
 
 TFE_Op* TFE_NewOp(TFE_Context* context, const char* op_or_function_name, TF_Status* status) {
-  return GuardOr<TFE_Op*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     auto op = MakeRef<TFE_Op>();
     op->context = Ref<TFE_Context>::Share(&Deref(context));
     op->Reset(Text(op_or_function_name));
@@ -170,11 +170,11 @@ void TFE_OpReset(TFE_Op* op, const char* op_or_function_name, const char* device
 }
 
 const char* TFE_OpGetName(const TFE_Op* op, TF_Status* status) {
-  return GuardOr<const char*>(status, nullptr, [&] { return Deref(op).attrs.op_name.c_str(); });
+  return GuardOrNull(status, [&] { return Deref(op).attrs.op_name.c_str(); });
 }
 
 TFE_Context* TFE_OpGetContext(const TFE_Op* op, TF_Status* status) {
-  return GuardOr<TFE_Context*>(status, nullptr, [&] { return Deref(op).context.get(); });
+  return GuardOrNull(status, [&] { return Deref(op).context.get(); });
 }
 
 void TFE_OpSetDevice(TFE_Op* op, const char* device_name, TF_Status* status) {
@@ -182,7 +182,7 @@ void TFE_OpSetDevice(TFE_Op* op, const char* device_name, TF_Status* status) {
 }
 
 const char* TFE_OpGetDevice(const TFE_Op* op, TF_Status* status) {
-  return GuardOr<const char*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     return (Deref(op).last_place ? op->last_place->name : op->requested_device).c_str();
   });
 }
@@ -200,7 +200,7 @@ int TFE_OpGetFlatInputCount(const TFE_Op* op, TF_Status* status) {
 }
 
 TFE_TensorHandle* TFE_OpGetFlatInput(const TFE_Op* op, int index, TF_Status* status) {
-  return GuardOr<TFE_TensorHandle*>(status, nullptr, [&] {
+  return GuardOrNull(status, [&] {
     TFC_REQUIRE(index >= 0 && index < std::ssize(Deref(op).inputs), "the op has no input ", index);
     return op->inputs[index].get();
   });
