@@ -8,12 +8,8 @@ namespace {
 enum TypeCode : uint8_t { kInt = 0, kUInt = 1, kFloat = 2, kBFloat = 4, kComplex = 5, kBool = 6 };
 
 constexpr std::pair<TypeCode, TypeSet> kTypesByCode[] = {
-    {kInt, kSignedTypes},
-    {kUInt, kUnsignedTypes},
-    {kFloat, kFloatTypes | DType::kFloat16},
-    {kBFloat, DType::kBFloat16},
-    {kComplex, kComplexTypes},
-    {kBool, DType::kBool},
+    {kInt, kSignedTypes},        {kUInt, kUnsignedTypes},   {kFloat, kFloatTypes | DType::kFloat16},
+    {kBFloat, DType::kBFloat16}, {kComplex, kComplexTypes}, {kBool, DType::kBool},
 };
 
 TypeCode CodeOf(DType dtype) {

@@ -86,7 +86,8 @@ Ref<FunctionLibrary> Gather(const EagerCalls& calls, std::vector<std::string> na
 Subgraph GraphOfOneNode(const Ref<FunctionLibrary>& library, const NodeSpec& spec) {
   Subgraph subgraph{library ? MakeRef<Graph>(library) : MakeRef<Graph>()};
   for (DType dtype : spec.input_types) {
-    NodeDef input{StrCat("input_", subgraph.feeds.size()), "Placeholder", {}, {}, {{"dtype", dtype}}};
+    NodeDef input{
+        StrCat("input_", subgraph.feeds.size()), "Placeholder", {}, {}, {{"dtype", dtype}}};
     subgraph.feeds.push_back({&AdoptNodeDef(*subgraph.graph, input), 0});
   }
   NodeDef def{spec.op->name, spec.op->name, {}, {}, spec.attrs};
@@ -323,7 +324,7 @@ Ref<const EagerCall> EagerCalls::Build(const OpDef* op, const std::string& name,
     requirements.ThrowIfMissing();
     call->program_ = MakeSubgraphCallable(std::move(subgraph), {}, resources, options());
   } else {
-    call->kernel_ = MakeRef<PreparedOp>(*op, attrs, resources.get());
+    call->kernel_ = MakeRef<PreparedOp>(*op, attrs, *resources);
     if (call->library_) call->functions_ = FunctionsOf(call->library_, resources, options());
   }
   return call;

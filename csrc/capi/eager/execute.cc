@@ -124,11 +124,12 @@ void TFE_Op::Execute(TFE_TensorHandle** results, int& num_results) {
   }
   CopyOffCustomDevices(*this);
 
-  Launch launch{.call = context->calls.Prepare(primitive, attrs.op_name, attrs.values, settings.calls),
-                .place = ChoosePlace(*this, settings),
-                .cancellation = cancellation,
-                .step_id = settings.step_id,
-                .step_resources = settings.step_resources};
+  Launch launch{
+      .call = context->calls.Prepare(primitive, attrs.op_name, attrs.values, settings.calls),
+      .place = ChoosePlace(*this, settings),
+      .cancellation = cancellation,
+      .step_id = settings.step_id,
+      .step_resources = settings.step_resources};
   const Ref<const EagerCall> call = launch.call;
   const std::vector<DType>& types = call->node().output_types;
   const int room = std::exchange(num_results, static_cast<int>(types.size()));

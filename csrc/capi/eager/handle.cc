@@ -102,8 +102,8 @@ TFE_TensorHandle* TFE_NewTensorHandleFromDeviceMemory(TFE_Context* context, cons
     Ref<Buffer> buffer = MakeRef<GivenBuffer>(data, len, device, deallocator, deallocator_arg);
     ThrowIfFailed(found);
     const DType type = FromC(dtype);
-    TFC_REQUIRE(kPlainTypes.Has(type) || (type == DType::kString && !device),
-                "a tensor of dtype ", type, " cannot be made of the caller's memory");
+    TFC_REQUIRE(kPlainTypes.Has(type) || (type == DType::kString && !device), "a tensor of dtype ",
+                type, " cannot be made of the caller's memory");
     TFC_REQUIRE(data || len == 0, "the data is null");
     const Tensor tensor(type, ShapeFromC(dims, num_dims), std::move(buffer));
     const size_t alignment = std::min(SizeOf(type), alignof(double));
@@ -114,9 +114,8 @@ TFE_TensorHandle* TFE_NewTensorHandleFromDeviceMemory(TFE_Context* context, cons
 
 TF_Tensor* TFE_AllocateHostTensor(TFE_Context*, TF_DataType dtype, const int64_t* dims,
                                   int num_dims, TF_Status* status) {
-  return GuardOrNull(status, [&] {
-    return new TF_Tensor{Tensor(FromC(dtype), ShapeFromC(dims, num_dims))};
-  });
+  return GuardOrNull(
+      status, [&] { return new TF_Tensor{Tensor(FromC(dtype), ShapeFromC(dims, num_dims))}; });
 }
 
 TFE_TensorHandle* TFE_CreatePackedTensorHandle(TFE_Context* context, TFE_TensorHandle** handles,
@@ -270,7 +269,7 @@ void TFE_CallDLManagedTensorDeleter(void* managed_tensor) {
 // TensorFlow's library has those four as C++ functions, which programs built against it ask for.
 #ifdef __ELF__
 #define TFC_CXX_ALIAS(function, symbol) \
-  extern "C" TF_CAPI_EXPORT decltype(function) symbol __attribute__((alias(#function)))
+  extern "C" TF_CAPI_EXPORT decltype(function) symbol __attribute__((alias(#function), nothrow))
 TFC_CXX_ALIAS(TFE_GetDLDevice, _ZN10tensorflow15TFE_GetDLDeviceEP16TFE_TensorHandleP10TSL_Status);
 TFC_CXX_ALIAS(TFE_HandleToDLPack,
               _ZN10tensorflow18TFE_HandleToDLPackEP16TFE_TensorHandleP10TSL_Status);

@@ -78,30 +78,30 @@ std::string EncodeHistogram(const Histogram& histogram) {
 #define TFC_PARAMETERS_4 TFC_PARAMETERS_3, const char* d
 
 // The arguments after the count are the names of that many parameters.
-#define TFC_METRIC_USE(Type, count, ...)                                                  \
-  void TFE_MonitoringDelete##Type##count(TFE_Monitoring##Type##count* metric) {           \
-    DeleteMetric(metric);                                                                 \
-  }                                                                                       \
-  TFE_Monitoring##Type##Cell* TFE_MonitoringGetCell##Type##count(                         \
-      TFE_Monitoring##Type##count* metric TFC_PARAMETERS_##count) {                       \
-    return static_cast<TFE_Monitoring##Type##Cell*>(GetCell(metric, {__VA_ARGS__}));      \
+#define TFC_METRIC_USE(Type, count, ...)                                             \
+  void TFE_MonitoringDelete##Type##count(TFE_Monitoring##Type##count* metric) {      \
+    DeleteMetric(metric);                                                            \
+  }                                                                                  \
+  TFE_Monitoring##Type##Cell* TFE_MonitoringGetCell##Type##count(                    \
+      TFE_Monitoring##Type##count* metric TFC_PARAMETERS_##count) {                  \
+    return static_cast<TFE_Monitoring##Type##Cell*>(GetCell(metric, {__VA_ARGS__})); \
   }
 
-#define TFC_METRIC(Type, count, ...)                                                      \
-  TFC_METRIC_USE(Type, count, __VA_ARGS__)                                                \
-  TFE_Monitoring##Type##count* TFE_MonitoringNew##Type##count(                            \
+#define TFC_METRIC(Type, count, ...)                                                         \
+  TFC_METRIC_USE(Type, count, __VA_ARGS__)                                                   \
+  TFE_Monitoring##Type##count* TFE_MonitoringNew##Type##count(                               \
       const char* name, TF_Status* status, const char* description TFC_PARAMETERS_##count) { \
-    return static_cast<TFE_Monitoring##Type##count*>(                                     \
-        NewMetric(Kind::k##Type, name, description, {__VA_ARGS__}, status));              \
+    return static_cast<TFE_Monitoring##Type##count*>(                                        \
+        NewMetric(Kind::k##Type, name, description, {__VA_ARGS__}, status));                 \
   }
 
-#define TFC_SAMPLER(count, ...)                                                           \
-  TFC_METRIC_USE(Sampler, count, __VA_ARGS__)                                             \
-  TFE_MonitoringSampler##count* TFE_MonitoringNewSampler##count(                          \
-      const char* name, TFE_MonitoringBuckets* buckets, TF_Status* status,                \
-      const char* description TFC_PARAMETERS_##count) {                                   \
-    return static_cast<TFE_MonitoringSampler##count*>(                                    \
-        NewMetric(Kind::kSampler, name, description, {__VA_ARGS__}, status, buckets));    \
+#define TFC_SAMPLER(count, ...)                                                        \
+  TFC_METRIC_USE(Sampler, count, __VA_ARGS__)                                          \
+  TFE_MonitoringSampler##count* TFE_MonitoringNewSampler##count(                       \
+      const char* name, TFE_MonitoringBuckets* buckets, TF_Status* status,             \
+      const char* description TFC_PARAMETERS_##count) {                                \
+    return static_cast<TFE_MonitoringSampler##count*>(                                 \
+        NewMetric(Kind::kSampler, name, description, {__VA_ARGS__}, status, buckets)); \
   }
 
 TFC_METRIC(Counter, 0, )

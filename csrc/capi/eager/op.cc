@@ -219,9 +219,8 @@ int TFE_OpGetOutputLength(TFE_Op* op, const char* output_name, TF_Status* status
 
 TF_AttrType TFE_OpGetAttrType(TFE_Op* op, const char* attr_name, unsigned char* is_list,
                               TF_Status* status) {
-  return GuardOr<TF_AttrType>(status, TF_ATTR_INT, [&] {
-    return AttrTypeOf(Deref(op), Text(attr_name), Deref(is_list));
-  });
+  return GuardOr<TF_AttrType>(
+      status, TF_ATTR_INT, [&] { return AttrTypeOf(Deref(op), Text(attr_name), Deref(is_list)); });
 }
 
 TF_AttrType TFE_OpNameGetAttrType(TFE_Context* context, const char* op_or_function_name,

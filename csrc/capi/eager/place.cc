@@ -80,7 +80,8 @@ std::string ToString(const DeviceName& name) {
 }
 
 const Ref<const Place>& Place::Host() {
-  static const auto* host = new Ref<const Place>(MakeRef<Place>(DeviceName::Parse(kHostDeviceName)));
+  static const auto* host =
+      new Ref<const Place>(MakeRef<Place>(DeviceName::Parse(kHostDeviceName)));
   return *host;
 }
 

@@ -27,31 +27,61 @@ bool TFE_ContextCheckAlive(TFE_Context*, const char*, TF_Status* status) {
 // The status is an input here, and no collective can be under way.
 void TFE_AbortCollectiveOps(TFE_Context*, TF_Status*) {}
 
-void TFE_ContextSetServerDef(TFE_Context*, int, const void*, size_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_ContextSetServerDef(TFE_Context*, int, const void*, size_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_ContextSetServerDefWithTimeout(TFE_Context*, int, const void*, size_t, int64_t, TF_Status* status, bool) { Refuse(__func__, status); }
+void TFE_ContextSetServerDefWithTimeout(TFE_Context*, int, const void*, size_t, int64_t,
+                                        TF_Status* status, bool) {
+  Refuse(__func__, status);
+}
 
-void TFE_ContextSetServerDefWithTimeoutAndRetries(TFE_Context*, int, const void*, size_t, int64_t, int, TF_Status* status, bool) { Refuse(__func__, status); }
+void TFE_ContextSetServerDefWithTimeoutAndRetries(TFE_Context*, int, const void*, size_t, int64_t,
+                                                  int, TF_Status* status, bool) {
+  Refuse(__func__, status);
+}
 
-void TFE_ContextUpdateServerDef(TFE_Context*, int, const void*, size_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_ContextUpdateServerDef(TFE_Context*, int, const void*, size_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_ContextUpdateServerDefWithTimeout(TFE_Context*, int, const void*, size_t, int64_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_ContextUpdateServerDefWithTimeout(TFE_Context*, int, const void*, size_t, int64_t,
+                                           TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_InitializeLocalOnlyContext(TFE_Context*, int, const void*, size_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_InitializeLocalOnlyContext(TFE_Context*, int, const void*, size_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_EnableCollectiveOps(TFE_Context*, const void*, size_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_EnableCollectiveOps(TFE_Context*, const void*, size_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_CollectiveOpsCheckPeerHealth(TFE_Context*, const char*, int64_t, TF_Status* status) { Refuse(__func__, status); }
+void TFE_CollectiveOpsCheckPeerHealth(TFE_Context*, const char*, int64_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_InsertConfigKeyValue(TFE_Context*, const char*, const char*, TF_Status* status) { Refuse(__func__, status); }
+void TFE_InsertConfigKeyValue(TFE_Context*, const char*, const char*, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_GetConfigKeyValue(TFE_Context*, const char*, int64_t, TF_Buffer*, TF_Status* status) { Refuse(__func__, status); }
+void TFE_GetConfigKeyValue(TFE_Context*, const char*, int64_t, TF_Buffer*, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_DeleteConfigKeyValue(TFE_Context*, const char*, TF_Status* status) { Refuse(__func__, status); }
+void TFE_DeleteConfigKeyValue(TFE_Context*, const char*, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_ReportErrorToCluster(TFE_Context*, int, const char*, TF_Status* status) { Refuse(__func__, status); }
+void TFE_ReportErrorToCluster(TFE_Context*, int, const char*, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_GetTaskStates(TFE_Context*, const TF_Buffer&, void*, TF_Status* status) { Refuse(__func__, status); }
+void TFE_GetTaskStates(TFE_Context*, const TF_Buffer&, void*, TF_Status* status) {
+  Refuse(__func__, status);
+}
 
-void TFE_WaitAtBarrier(TFE_Context*, const char*, int64_t, TF_Status* status) { Refuse(__func__, status); }
-
+void TFE_WaitAtBarrier(TFE_Context*, const char*, int64_t, TF_Status* status) {
+  Refuse(__func__, status);
+}
