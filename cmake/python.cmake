@@ -38,3 +38,4 @@ set_target_properties(
              LIBRARY_OUTPUT_DIRECTORY ${TFCORE_PACKAGE_DIR}
              INSTALL_RPATH ${TFCORE_ORIGIN}/lib)
 install(TARGETS _core LIBRARY DESTINATION tfcore)
+include(cmake/plugin_examples.cmake)

@@ -10,12 +10,8 @@ from typing import TYPE_CHECKING, Any as _Any
 from tfcore import _lazy, _missing, _native  # noqa: F401
 
 # isort: split
-from tfcore import _plugins
-
-_plugins.load_all()
-
 # Importing these fills the registries, which loading a model may need.
-from tfcore import initializers as initializers, optimizers as optimizers  # noqa: E402
+from tfcore import _plugins, initializers as initializers, optimizers as optimizers
 
 __version__ = "0.1.0"
 
@@ -38,6 +34,7 @@ if TYPE_CHECKING:
         monitoring as monitoring,
         nest as nest,
         nn as nn,
+        plugins as plugins,
         random as random,
         raw_ops as raw_ops,
         saved_model as saved_model,
@@ -66,6 +63,7 @@ else:
         "monitoring",
         "nest",
         "nn",
+        "plugins",
         "random",
         "raw_ops",
         "saved_model",
@@ -89,3 +87,7 @@ else:
 
     def __dir__() -> list[str]:
         return [*_lazy.top_level(), *_NAMESPACES, "initializers", "optimizers"]
+
+
+# Last, since a Python plugin may use all of the above.
+_plugins.load_on_import()

@@ -138,6 +138,7 @@ from tfcore._importer import import_graph_def as import_graph_def
 from tfcore._indexing import newaxis as newaxis
 from tfcore._logging import get_logger as get_logger
 from tfcore._operation import Operation as Operation
+from tfcore._plugins._named import load_library as load_library, load_op_library as load_op_library
 from tfcore._print import print as print
 from tfcore._shape import TensorShape as TensorShape
 from tfcore._spec import (

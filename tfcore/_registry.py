@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
+from tfcore import _plugins
+
 T = TypeVar("T")
 
 
@@ -38,8 +40,13 @@ class Registry(Generic[T]):
             # The same definition run again, as in a notebook, takes its own place.
             if (holder.__module__, holder.__qualname__) != (cls.__module__, cls.__qualname__):
                 raise ValueError(f"The {self._noun} name '{name}' is taken by {holder!r}.")
+        before = dict(self._classes), dict(self._names)
+        _plugins.note_registration(self._noun, names[0], cls, lambda: self._restore(*before))
         self._classes.update({_key(name): cls for name in names})
         self._names[cls] = names[0]
+
+    def _restore(self, classes: dict[str, type[T]], names: dict[type[T], str]) -> None:
+        self._classes, self._names = classes, names
 
     def serialize(self, instance: Any) -> dict[str, Any]:
         if not isinstance(instance, self._base):

@@ -65,9 +65,40 @@ class Site:
         """Runs the code after `import tfcore as tf`. Options in capitals set the environment."""
         return self.python("-c", f"import tfcore as tf\n{code}", **options)
 
+    def pytest(self, path):
+        """Runs tests that need the plugins of this site, and requires that none is skipped."""
+        options = ["-q", "-p", "no:cacheprovider", "--noconftest", path]
+        env = {"TFCORE_STRICT_PLUGINS": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+        assert "skipped" not in self.python("-B", "-m", "pytest", *options, **env).stdout
+
     def records(self, before="", **options):
         """Gives the status of each plugin by its file's name, and the process's standard error."""
         code = f"{before}\nimport json, tfcore\nprint(json.dumps(tfcore.plugins.status()))"
         result = self.python("-c", code, **options)
         records = json.loads(result.stdout)
         return {Path(record["path"]).name: record for record in records}, result.stderr
+
+
+def kernel_plugin(op, body="", top=""):
+    """C source of a plugin that runs `body`, says that it has started, and registers an op."""
+    return f"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include "tensorflow/c/kernels.h"
+#include "tensorflow/c/ops.h"
+{top}
+void TF_InitKernel(void) {{
+  {body}
+  fputs("started {op}\\n", stderr);
+  TF_RegisterOpDefinition(TF_NewOpDefinitionBuilder("{op}"), NULL);
+}}
+"""
+
+
+def statuses(records):
+    return {name: record["status"] for name, record in records.items()}
+
+
+def warnings_in(stderr):
+    return [line for line in stderr.splitlines() if "skipped plugin" in line]

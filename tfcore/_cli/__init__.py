@@ -9,7 +9,15 @@ import sys
 from collections.abc import Sequence
 
 import tfcore
-from tfcore._cli import check_command, compare_command, info_command, inspect_command, run_command
+from tfcore._cli import (
+    check_command,
+    compare_command,
+    info_command,
+    inspect_command,
+    plugin_command,
+    plugins_command,
+    run_command,
+)
 from tfcore._cli.common import EXIT_ERROR, UserError
 
 _COMMANDS = {
@@ -18,6 +26,8 @@ _COMMANDS = {
     "check": check_command,
     "compare": compare_command,
     "info": info_command,
+    "plugins": plugins_command,
+    "plugin": plugin_command,
 }
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _EXIT_INTERRUPTED = 130

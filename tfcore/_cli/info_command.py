@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import tfcore
-from tfcore import _core, _native, _plugins, config, raw_ops, sysconfig
+from tfcore import _core, _native, config, plugins, raw_ops, sysconfig
 from tfcore._cli.common import EXIT_OK, print_json, print_table
 
 SUMMARY = "show the version, instruction set, threads, devices, plugins and build settings"
@@ -36,7 +36,7 @@ def execute(arguments: argparse.Namespace) -> int:
         "instruction_set": _core.isa_name(),
         "threads": _core.num_threads(),
         "devices": [device.name for device in config.list_physical_devices()],
-        "plugins": list(_plugins.loaded),
+        "plugins": [record.path for record in plugins.status() if record.status == "loaded"],
         "ops": len(dir(raw_ops)),
         "python": platform.python_version(),
         "numpy": np.__version__,

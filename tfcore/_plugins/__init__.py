@@ -1,34 +1,61 @@
-"""Finds plugin libraries and starts them. With none installed, this only lists a few folders."""
+"""Finds plugins. With none installed, this lists a few folders and imports nothing more."""
 
 from __future__ import annotations
 
-import contextlib
 import os
-import stat
 import sys
-import warnings
-from collections.abc import Iterator
 
-#: A sound library with no sign of our ABI is never run. Outside these folders it is taken for some
-#: other program's, and passed over in silence.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    #: A file, and whether its place says that it is meant for tfcore.
+    Candidate = tuple[str, bool]
+
 _OWN_FOLDERS = ("tensorflow-plugins", "tfcore-plugins")
+_PATH_VARIABLES = ("TFCORE_PLUGIN_PATH", "TF_PLUGGABLE_DEVICE_LIBRARY_PATH")
 
-#: The ops that each loaded library brought kernels for, by its path.
-loaded: dict[str, list[str]] = {}
+#: What the running Python plugin has registered: kind, name, and how to take it back.
+journal: list[tuple[str, str, Callable[[], object]]] | None = None
 
 
-def _search_roots() -> Iterator[str]:
-    """Yield `sys.path` without the working and script directories, which may hold anything."""
-    script = getattr(sys.modules.get("__main__"), "__file__", None)
-    excluded = {os.path.dirname(os.path.realpath(script))} if isinstance(script, str) else set()
-    with contextlib.suppress(OSError):  # The working directory may have been removed.
-        excluded.add(os.getcwd())
-    for entry in sys.path:
-        if not isinstance(entry, str) or not os.path.isabs(entry):
-            continue
-        root = os.path.realpath(entry)
-        if root not in excluded or os.path.basename(root) in ("site-packages", "dist-packages"):
-            yield root
+def note_registration(kind: str, name: str, item: object, undo: Callable[[], object]) -> None:
+    """Registries call this, so that a Python plugin that fails leaves nothing behind."""
+    if journal is not None and not str(getattr(item, "__module__", "")).startswith("tfcore."):
+        journal.append((kind, name, undo))
+
+
+def _site_folders() -> list[str]:
+    site = sys.modules.get("site")
+    folders = [getattr(site, "USER_SITE", None), *getattr(site, "getsitepackages", list)()]
+    return [os.path.realpath(folder) for folder in folders if folder]
+
+
+def _working_and_script_folders() -> set[str]:
+    """Python puts these on `sys.path` by itself, and they may hold anything."""
+    main = sys.modules.get("__main__")
+    scripts = [getattr(main, "__file__", None), *getattr(sys, "argv", [])[:1]]
+    files = [script for script in scripts if isinstance(script, str) and os.path.isfile(script)]
+    folders = {os.path.dirname(os.path.realpath(file)) for file in files}
+    if getattr(main, "__spec__", None) and "PWD" in os.environ:
+        folders.add(os.path.realpath(os.environ["PWD"]))  # `python -m` may have left it since.
+    return {*folders, os.getcwd()}
+
+
+def _search_roots() -> list[str]:
+    entries = [
+        entry for entry in sys.path if isinstance(entry, str) and entry and "\0" not in entry
+    ]
+    try:
+        excluded = _working_and_script_folders()
+    except OSError:  # The working directory has been removed.
+        entries = list(filter(os.path.isabs, entries))
+        excluded = {os.path.realpath(entry) for entry in entries[:1] if entry == sys.path[0]}
+    roots = [os.path.realpath(entry) for entry in entries]
+    installed = [folder for folder in _site_folders() if folder in roots]
+    if getattr(sys, "frozen", False):  # A frozen app's script lies among its packages.
+        installed.append(os.path.dirname(os.path.dirname(os.path.realpath(__path__[0]))))
+    return list(dict.fromkeys(installed + [root for root in roots if root not in excluded]))
 
 
 def _entries(folder: str) -> list[str]:
@@ -38,53 +65,50 @@ def _entries(folder: str) -> list[str]:
         return []
 
 
-def _is_library_name(name: str) -> bool:
-    return name.endswith((".so", ".dylib")) or ".so." in name
+def is_library_name(name: str) -> bool:
+    stem, found, version = name.rpartition(".so.")
+    is_versioned = bool(stem and found) and version.replace(".", "").isdigit()
+    return is_versioned or name.endswith((".so", ".dylib"))
 
 
-def _candidates() -> Iterator[str]:
-    for root in dict.fromkeys(_search_roots()):
+def files_in(folder: str) -> list[str]:
+    return [
+        os.path.join(folder, name)
+        for name in sorted(_entries(folder))
+        if not name.startswith(".")
+        and (is_library_name(name) or (name.endswith(".py") and not name.startswith("_")))
+    ]
+
+
+def _candidates() -> Iterator[Candidate]:
+    for root in _search_roots():
         for name in sorted(name for name in _entries(root) if name.endswith("-plugins")):
-            folder = os.path.join(root, name)
-            files = sorted(filter(_is_library_name, _entries(folder)))
-            yield from (os.path.join(folder, file) for file in files)
+            for path in files_in(os.path.join(root, name)):
+                yield path, name in _OWN_FOLDERS
+    for variable in _PATH_VARIABLES:
+        for entry in filter(None, os.environ.get(variable, "").split(os.pathsep)):
+            try:
+                entry = os.path.abspath(entry)
+            except OSError:
+                continue
+            for path in files_in(entry) if os.path.isdir(entry) else [entry]:
+                yield path, True
 
 
-def _skip(path: str, reason: str) -> None:
-    message = f"tfcore: skipped plugin {path}: {reason}"
-    try:
-        warnings.warn(message, RuntimeWarning, stacklevel=1)
-    except RuntimeWarning:  # Under `-W error`, a bad plugin still must not break the import.
-        print(message, file=sys.stderr)
+def load_all(*, report: bool = True, only_libraries: bool = False) -> None:
+    """Start each plugin once. With `report`, one that fails costs a warning or an ImportError."""
+    if candidates := [c for c in _candidates() if not (only_libraries and c[0].endswith(".py"))]:
+        from tfcore._plugins import _loader
+
+        _loader.load_found(candidates)
+        if report:
+            _loader.report_failures()
 
 
-def _load(path: str) -> None:
-    from tfcore._plugins import _library
-
-    folder = os.path.dirname(path)
-    try:
-        library = _library.read(path)
-    except _library.PluginError as error:
-        _skip(path, str(error))
-        return
-    if not library.entry_points:
-        if library.calls_runtime or os.path.basename(folder) in _OWN_FOLDERS:
-            _skip(path, "it does not define TF_InitKernel. Rebuild or remove it.")
-        return
-    if os.stat(folder).st_mode & stat.S_IWOTH:
-        _skip(path, f"anyone may write to its folder. Run `chmod o-w {folder}`.")
-        return
-    try:
-        loaded[path] = _library.start(library)
-    except _library.PluginError as error:
-        _skip(path, str(error))
-
-
-def load_all() -> None:
-    """Start each plugin once, however many paths lead to it. One that fails costs a warning."""
-    seen: set[str] = set()
-    for path in _candidates():
-        real = os.path.realpath(path)
-        if real not in seen:
-            seen.add(real)
-            _load(path)
+def load_on_import() -> None:
+    """The commands that diagnose plugins must get to run, so they load them by themselves."""
+    program, *arguments = getattr(sys, "argv", None) or [""]
+    if program == "-m":
+        program = "".join(sys.orig_argv[: -len(arguments) or None][-1:]).removeprefix("-m")
+    if os.path.basename(program) != "tfcore" or arguments[:1] not in (["plugin"], ["plugins"]):
+        load_all()

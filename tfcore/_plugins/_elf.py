@@ -2,128 +2,148 @@
 
 from __future__ import annotations
 
+import os
 import struct
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-_HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
-_SEGMENT = struct.Struct("<IIQQQQQQ")
-_DYNAMIC = struct.Struct("<qQ")
-_SYMBOL = struct.Struct("<IBBHQQ")
-_MAGIC = b"\x7fELF\x02\x01\x01"
+HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
+#: Kind, flags, file offset, address, physical address, size in the file, size in memory, alignment.
+SEGMENT = struct.Struct("<IIQQQQQQ")
+DYNAMIC = struct.Struct("<qQ")
+#: Name, binding and type, visibility, section, value, size.
+SYMBOL = struct.Struct("<IBBHQQ")
+PT_LOAD, PT_DYNAMIC, PT_PHDR = 1, 2, 6
+DT_NEEDED, DT_SONAME, DT_RPATH, DT_RUNPATH = 1, 14, 15, 29
+
+_MAGIC = b"\x7fELF\x02\x01"
 _SHARED_OBJECT = 3
-_PT_LOAD, _PT_DYNAMIC, _PT_GNU_STACK = 1, 2, 0x6474E551
-_DT_NEEDED, _DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_STRSZ, _DT_SYMENT = 1, 4, 5, 6, 10, 11
-_DT_GNU_HASH = 0x6FFFFEF5
+_DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_STRSZ, _DT_GNU_HASH = 4, 5, 6, 10, 0x6FFFFEF5
+_MACHINES = {
+    3: "x86",
+    21: "ppc64",
+    22: "s390",
+    40: "arm",
+    62: "x86_64",
+    183: "aarch64",
+    243: "riscv",
+}
+_OTHER_FORMATS = {
+    b"\xcf\xfa\xed\xfe": "it is a macOS library, not a Linux one",
+    b"\xca\xfe\xba\xbe": "it is a macOS library, not a Linux one",
+    b"MZ": "it is a Windows library, not a Linux one",
+    b"version https://git-lfs": "it is a Git LFS pointer, not a shared library",
+}
 
 
 class ElfError(ValueError):
-    """The bytes are no sound shared library. The message is a clause that says why."""
+    """The file is no sound shared library. The message is a clause that says why."""
 
 
-@dataclass(frozen=True)
+def machine_of(start: bytes) -> str:
+    """Name the CPU architecture, from the first 64 bytes of a file."""
+    if not start.startswith(_MAGIC[:4]):
+        others = (what for magic, what in _OTHER_FORMATS.items() if start.startswith(magic))
+        raise ElfError(next(others, "it is not a shared library" if start else "the file is empty"))
+    if len(start) < HEADER.size:
+        raise ElfError("the file is truncated")
+    number = int.from_bytes(start[18:20], "little" if start[5] == 1 else "big")
+    name = _MACHINES.get(number, f"machine {number}")
+    return (
+        name
+        if start.startswith(_MAGIC)
+        else f"{'32-bit' if start[4] == 1 else 'big-endian'} {name}"
+    )
+
+
 class SharedObject:
-    #: The libraries that it needs, each with the place of its name in the file.
-    needed: dict[str, int]
-    defined: frozenset[str]
-    undefined: frozenset[str]
+    """The tables that the system's loader reads. The rest of the file is left on the disk."""
 
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._size = os.fstat(descriptor).st_size
+        try:
+            self._read_tables()
+        except (struct.error, LookupError, StopIteration, OverflowError) as error:
+            raise ElfError("the file is damaged") from error
 
-def machine_of(data: bytes) -> int:
-    """Return the number of the CPU architecture, from the first 64 bytes or more."""
-    if not data.startswith(_MAGIC[:4]):
-        raise ElfError("it is not a shared library" if data else "the file is empty")
-    if len(data) < _HEADER.size:
-        raise ElfError("the file is truncated")
-    if not data.startswith(_MAGIC):
-        raise ElfError("it is built for a 32-bit or big-endian machine")
-    return int(_HEADER.unpack_from(data)[2])
+    def _read(self, offset: int, size: int) -> bytes:
+        if offset + size > self._size:
+            raise ElfError("the file is truncated")
+        return os.pread(self._descriptor, size, offset)
 
+    def _read_tables(self) -> None:
+        self.header = HEADER.unpack(self._read(0, HEADER.size))
+        if not self.header[0].startswith(_MAGIC) or self.header[1] != _SHARED_OBJECT:
+            raise ElfError("it is not a shared library")
+        table = self._read(self.header[5], self.header[10] * SEGMENT.size)
+        self.segments = list(SEGMENT.iter_unpack(table))
+        #: How much of the file the system's loader maps.
+        self.mapped_size: int = max((s[2] + s[5] for s in self.segments if s[5]), default=0)
+        # It maps a short file without complaint, and dies on touching the gap.
+        self._read(self.mapped_size, 0)
 
-def parse(data: bytes) -> SharedObject:
-    try:
-        return _parse(data)
-    except (struct.error, LookupError, StopIteration, OverflowError) as error:
-        raise ElfError("the file is truncated or damaged") from error
+        dynamic = next(segment for segment in self.segments if segment[0] == PT_DYNAMIC)
+        entries = list(DYNAMIC.iter_unpack(self._read(dynamic[2], dynamic[5])))
+        self.dynamic = entries[: [*(tag for tag, _ in entries), 0].index(0)]
+        tags = dict(self.dynamic)
+        self.strings_address: int = tags[_DT_STRTAB]
+        self.strings_offset = self._offset_of(self.strings_address)
+        self._strings = self._read(self.strings_offset, tags[_DT_STRSZ])
+        if _DT_GNU_HASH in tags:
+            count = self._count_gnu_symbols(self._offset_of(tags[_DT_GNU_HASH]))
+        else:
+            count = struct.unpack("<II", self._read(self._offset_of(tags[_DT_HASH]), 8))[1]
+        self.symbols_offset = self._offset_of(tags[_DT_SYMTAB])
+        if count == 0:  # Nothing is exported; linkers then put the strings right after the symbols.
+            count = max(self.strings_offset - self.symbols_offset, 0) // SYMBOL.size
+        self.symbols = self._read(self.symbols_offset, count * SYMBOL.size)
 
-
-def _parse(data: bytes) -> SharedObject:
-    header = _HEADER.unpack_from(data)
-    if header[1] != _SHARED_OBJECT:
-        raise ElfError("it is not a shared library")
-    segments = [_SEGMENT.unpack_from(data, header[5] + i * header[9]) for i in range(header[10])]
-    # The system's loader maps a short file without complaint, and dies on touching the gap.
-    if any(offset + size > len(data) for _, _, offset, _, _, size, _, _ in segments):
-        raise ElfError("the file is truncated")
-
-    def offset_of(address: int) -> int:
+    def _offset_of(self, address: int) -> int:
         return next(
             int(offset + address - start)
-            for kind, _, offset, start, _, size, _, _ in segments
-            if kind == _PT_LOAD and start <= address < start + size
+            for kind, _, offset, start, _, size, _, _ in self.segments
+            if kind == PT_LOAD and start <= address < start + size
         )
 
-    _, _, offset, _, _, size, _, _ = next(s for s in segments if s[0] == _PT_DYNAMIC)
-    entries = list(_DYNAMIC.iter_unpack(data[offset : offset + size]))
-    tags = dict(entries)
-    strings = offset_of(tags[_DT_STRTAB])
+    def _count_gnu_symbols(self, table: int) -> int:
+        """The table has no count: the last symbol is the one that ends the last hash chain."""
+        bucket_count, first_hashed, filter_words, _ = struct.unpack("<IIII", self._read(table, 16))
+        buckets = table + 16 + 8 * filter_words
+        last: int = max(memoryview(self._read(buckets, 4 * bucket_count)).cast("I"), default=0)
+        if last < first_hashed:
+            return 0
+        chains = buckets + 4 * bucket_count
+        while not self._read(chains + 4 * (last - first_hashed), 1)[0] & 1:
+            last += 1
+        return last + 1
 
-    def name_at(index: int) -> str:
-        start = strings + index
-        return data[start : data.find(b"\0", start)].decode(errors="replace")
+    def string(self, index: int) -> bytes:
+        return self._strings[index : self._strings.find(b"\0", index)]
 
-    if _DT_HASH in tags:
-        count = struct.unpack_from("<II", data, offset_of(tags[_DT_HASH]))[1]
-    else:
-        count = _count_gnu_symbols(data, offset_of(tags[_DT_GNU_HASH]))
-    start = offset_of(tags[_DT_SYMTAB])
-    symbols = list(_SYMBOL.iter_unpack(data[start : start + count * _SYMBOL.size]))
-    return SharedObject(
-        needed={name_at(value): strings + value for tag, value in entries if tag == _DT_NEEDED},
-        defined=frozenset(name_at(symbol[0]) for symbol in symbols if symbol[3] != 0),
-        undefined=frozenset(name_at(symbol[0]) for symbol in symbols if symbol[3] == 0),
-    )
+    def strings_tagged(self, *tags: int) -> list[bytes]:
+        return [self.string(value) for tag, value in self.dynamic if tag in tags]
 
+    def mentions(self, text: bytes) -> bool:
+        return text in self._strings
 
-def _count_gnu_symbols(data: bytes, table: int) -> int:
-    """The table has no count: the last symbol is the one that ends the last hash chain."""
-    bucket_count, first_hashed, filter_words, _ = struct.unpack_from("<IIII", data, table)
-    buckets = table + 16 + 8 * filter_words
-    last = max(struct.unpack_from(f"<{bucket_count}I", data, buckets), default=0)
-    if last < first_hashed:
-        return int(first_hashed)
-    chains = buckets + 4 * bucket_count
-    while not data[chains + 4 * (last - first_hashed)] & 1:
-        last += 1
-    return int(last + 1)
+    def defines(self, name: bytes) -> bool:
+        # Two searches of bytes are far quicker than a loop over a large library's symbols.
+        for index in _places(self._strings, name + b"\0"):
+            for place in _places(self.symbols, struct.pack("<I", index)):
+                if place % SYMBOL.size == 0 and SYMBOL.unpack_from(self.symbols, place)[3] != 0:
+                    return True
+        return False
+
+    def undefined(self) -> Iterator[tuple[int, bytes]]:
+        """Yield the number and name of each symbol that another library must supply."""
+        for number in _places(self.symbols[6 :: SYMBOL.size], b"\0"):
+            name, _, _, section, _, _ = SYMBOL.unpack_from(self.symbols, number * SYMBOL.size)
+            if name and section == 0:
+                yield number, self.string(name)
 
 
-def carrier(like: bytes, needed: list[bytes]) -> bytes:
-    """Return a library with no code that needs the given ones, for the machine of `like`.
-
-    Libraries loaded through it see each other's symbols, and none becomes visible to the process.
-    """
-    strings = b"\0" + b"".join(name + b"\0" for name in needed)
-    symbols_at = _HEADER.size + 3 * _SEGMENT.size
-    hash_at = symbols_at + _SYMBOL.size
-    dynamic_at = hash_at + 16
-    dynamic_size = (len(needed) + 6) * _DYNAMIC.size
-    strings_at = dynamic_at + dynamic_size
-    size = strings_at + len(strings)
-    dynamic = [(_DT_NEEDED, strings.index(b"\0" + name + b"\0") + 1) for name in needed]
-    dynamic += [(_DT_HASH, hash_at), (_DT_SYMTAB, symbols_at), (_DT_SYMENT, _SYMBOL.size)]
-    dynamic += [(_DT_STRTAB, strings_at), (_DT_STRSZ, len(strings)), (0, 0)]
-    model = _HEADER.unpack_from(like)
-    read_write = 6
-    layout = (0, _HEADER.size, 0, model[7], _HEADER.size, _SEGMENT.size, 3, 0, 0, 0)
-    return b"".join(
-        [
-            _HEADER.pack(_MAGIC, _SHARED_OBJECT, model[2], 1, *layout),
-            _SEGMENT.pack(_PT_LOAD, read_write, 0, 0, 0, size, size, 0x10000),
-            _SEGMENT.pack(_PT_DYNAMIC, read_write, *[dynamic_at] * 3, *[dynamic_size] * 2, 8),
-            _SEGMENT.pack(_PT_GNU_STACK, read_write, 0, 0, 0, 0, 0, 16),
-            bytes(_SYMBOL.size),
-            struct.pack("<IIII", 1, 1, 0, 0),
-            *(_DYNAMIC.pack(*entry) for entry in dynamic),
-            strings,
-        ]
-    )
+def _places(data: bytes, wanted: bytes) -> Iterator[int]:
+    place = data.find(wanted)
+    while place >= 0:
+        yield place
+        place = data.find(wanted, place + 1)
