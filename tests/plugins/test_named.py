@@ -25,7 +25,7 @@ assert hasattr(tf.load_op_library("site-packages/tfcore-plugins/found.so"), "fou
 assert tf.load_library("libs") is None
 assert hasattr(tf.raw_ops, "Other")
 with pytest.raises(tf.errors.AlreadyExistsError, match="clashes with .*libs/shrink.so"):
-    tf.load_op_library("copy.so")
+    tf.load_op_library("twin.so")
 with pytest.raises(tf.errors.InternalError, match="crashed"):
     tf.load_library("crash.so")
 with pytest.raises(tf.errors.NotFoundError, match="does not define TF_InitPlugin"):
@@ -36,7 +36,7 @@ print(*(record.status for record in tf.plugins.status()))
 
 def test_loading_by_name(site, write_plugin):
     source = EXAMPLES / "example_kernel" / "example_kernel.c"
-    shutil.copy(compile_library(source, site.root / "libs" / "shrink.so"), site.root / "copy.so")
+    shutil.copy(compile_library(source, site.root / "libs" / "shrink.so"), site.root / "twin.so")
     compile_library(kernel_plugin("Crash", "abort();"), site.root / "crash.so")
     write_plugin(site.root / "libs" / "other.so", "Other")
     write_plugin(site.folder / "found.so", "Found")
