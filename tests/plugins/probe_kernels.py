@@ -99,13 +99,15 @@ def test_a_kernel_may_finish_on_another_thread(name):
 def test_the_kernels_of_a_step_share_a_rendezvous():
     with tf.Graph().as_default(), v1.Session() as session:
         with tf.control_dependencies([ops.ProbeSend(x=[1.0, 2.0])]):
-            assert session.run(ops.ProbeReceive()).tolist() == [1, 2]
+            received = ops.ProbeReceive()
+        assert session.run(received).tolist() == [1, 2]
 
 
 def test_a_kernel_sees_its_node_and_its_run():
     config = v1.ConfigProto(allow_soft_placement=True)
     function = tf.function(lambda: tf.constant(1)).get_concrete_function()
     with tf.Graph().as_default() as graph, v1.Session(config=config) as session:
+        function()
         v = ops.VarHandleOp(dtype=tf.int8, shape=[5], shared_name="weights", name="weights")
         outputs = ops.ProbeInspect(v=v, values=[1.0, 2.0], f=function, shape=[3, 8], name="probe")
         (numbers, texts), (again, _) = session.run(outputs), session.run(outputs)
