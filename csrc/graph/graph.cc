@@ -9,9 +9,8 @@
 #include "graph/link.h"
 
 namespace tfcore {
-namespace {
 
-bool IsValidName(std::string_view name) {
+bool IsValidNodeName(std::string_view name) {
   for (size_t i = 0; i < name.size(); ++i) {
     const std::string_view punctuation = i == 0 ? "._" : "._-/>\\";
     if (!std::isalnum(static_cast<unsigned char>(name[i])) &&
@@ -22,7 +21,10 @@ bool IsValidName(std::string_view name) {
   return !name.empty();
 }
 
-}  // namespace
+bool Node::IsOrRefForm(std::string_view op_name) const {
+  const std::string_view type = op->name;
+  return type == op_name || (type.starts_with("Ref") && type.substr(3) == op_name);
+}
 
 DType Output::dtype() const { return node->output_types[index]; }
 
@@ -39,6 +41,7 @@ struct Graph::State {
   std::unordered_map<std::string_view, Node*> by_name;
   std::map<std::string, OpDef, std::less<>> unknown_ops;
   Inference inference;
+  std::vector<Ref<FunctionLibrary>> old_libraries;
 };
 
 Graph::Graph(Ref<FunctionLibrary> library) : library_(std::move(library)), state_(new State) {}
@@ -47,7 +50,7 @@ Graph::~Graph() { delete state_; }
 
 Node& Graph::AddNode(std::string name, std::string_view op, AttrMap attrs,
                      std::vector<Output> inputs, std::vector<Node*> control_inputs) {
-  TFC_REQUIRE(IsValidName(name), "'", name, "' is not a valid node name");
+  TFC_REQUIRE(IsValidNodeName(name), "'", name, "' is not a valid node name");
   TFC_REQUIRE(!FindNode(name), "the graph already has a node named '", name, "'");
   if (!library_->Has(op)) OpRegistry::Global().Get(op);
   NodeDef def{.name = std::move(name), .op = std::string(op), .attrs = std::move(attrs)};
@@ -91,6 +94,27 @@ void Graph::Truncate(size_t count) {
     state_->storage.pop_back();
   }
   state_->inference.Truncate(count);
+}
+
+void Graph::NoteChange(Node& node) { state_->inference.Forget(node); }
+
+void Graph::ReplaceLibrary(Ref<FunctionLibrary> library) {
+  state_->old_libraries.push_back(std::exchange(library_, std::move(library)));
+}
+
+void Graph::CopyNewNodes(const Graph& source) {
+  const size_t first = nodes_.size();
+  const auto fresh = std::span(source.nodes_).subspan(first);
+  for (const Node* node : fresh) {
+    TFC_REQUIRE(node->inputs.size() == node->input_types.size(), "node '", node->name, "' needs ",
+                node->input_types.size(), " inputs, but has ", node->inputs.size());
+  }
+  for (const Node* node : fresh) ListByName(Adopt(*node));
+  for (Node* node : std::span(nodes_).subspan(first)) {
+    for (Output& input : node->inputs) input.node = nodes_[input.node->id];
+    for (Node*& control : node->control_inputs) control = nodes_[control->id];
+  }
+  producer = source.producer;
 }
 
 Node* Graph::FindNode(std::string_view name) const {

@@ -1,4 +1,4 @@
-// The graph IR. A graph that users hold only ever grows; passes rewrite private copies.
+// The graph IR. Passes never rewrite a graph that users hold.
 // A Graph does no locking of its own: hold mutex() wherever another thread might add to it.
 #pragma once
 
@@ -21,6 +21,7 @@ struct Output {
 };
 // "node:0".
 std::string ToString(Output output);
+bool IsValidNodeName(std::string_view name);
 
 // Files name ops that we lack, often in parts that nobody runs. Such a node gets a stand-in `op`
 // with no arguments, `is_known_op` is false, and its `output_types` go only as far as other nodes
@@ -28,6 +29,8 @@ std::string ToString(Output output);
 struct Node : NodeSpec {
   using NodeSpec::NodeSpec;
   bool Is(std::string_view op_name) const { return op->name == op_name; }
+  // For V1 control flow: "Merge" stands for RefMerge too.
+  bool IsOrRefForm(std::string_view op_name) const;
 
   int id = 0;  // the position in Graph::nodes()
   std::vector<Output> inputs;
@@ -55,6 +58,13 @@ class Graph : public RefCounted {
   void ListByName(Node& node);
   // Removes the nodes added since there were `count`, to undo an addition that failed.
   void Truncate(size_t count);
+  // Call it after editing a node in place: what was inferred for it may no longer hold.
+  void NoteChange(Node& node);
+  // Nodes that call a function of the old library keep its signature.
+  void ReplaceLibrary(Ref<FunctionLibrary> library);
+  // Appends copies of the nodes of `source` that come after those that this graph has copied
+  // already. They keep their ids, and `source` must outlive them.
+  void CopyNewNodes(const Graph& source);
 
   const std::vector<Node*>& nodes() const { return nodes_; }
   Node* FindNode(std::string_view name) const;

@@ -100,6 +100,15 @@ void Inference::Truncate(size_t node_count) {
   if (entries_.size() > node_count) entries_.resize(node_count);
 }
 
+void Inference::Forget(const Node& node) {
+  EntryOf(node) = {};
+  for (Entry& entry : entries_) {
+    for (Fact& fact : entry.outputs) {
+      if (fact.is_evaluated) fact = {std::move(fact.shape), std::move(fact.handle)};
+    }
+  }
+}
+
 // Depth first with a stack of its own, because graphs can be far deeper than the call stack.
 void Inference::InferAncestors(Node& root) {
   std::vector<std::pair<Node*, size_t>> stack{{&root, 0}};

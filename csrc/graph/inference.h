@@ -26,6 +26,8 @@ class Inference {
   // Null unless the whole value is known.
   const Tensor* ValueOf(Output output);
   void Truncate(size_t node_count);
+  // Drops the facts of the node, and all values, any of which may have come from it.
+  void Forget(const Node& node);
 
  private:
   class NodeContext;

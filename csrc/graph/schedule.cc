@@ -7,11 +7,6 @@
 namespace tfcore {
 namespace {
 
-bool IsOpOrItsRefForm(const Node& node, std::string_view op) {
-  const std::string_view name = node.op->name;
-  return name == op || (name.starts_with("Ref") && name.substr(3) == op);
-}
-
 // Sorts in two passes. The first ignores frames, and serves to find each node's. The second treats
 // each frame as one vertex of its parent, and sorts the inside of it when that vertex comes up.
 class Scheduler {
@@ -24,11 +19,11 @@ class Scheduler {
 
     sources_.resize(nodes_.size());
     for (int v = 0; v < std::ssize(nodes_); ++v) {
-      const bool is_merge = IsOpOrItsRefForm(*nodes_[v], "Merge");
+      const bool is_merge = nodes_[v]->IsOrRefForm("Merge");
       for (const Output& input : nodes_[v]->inputs) {
         if (fed.contains({input.node, input.index})) continue;
         const int source = vertex_of[input.node->id];
-        if (is_merge && IsOpOrItsRefForm(*input.node, "NextIteration")) {
+        if (is_merge && input.node->IsOrRefForm("NextIteration")) {
           sources_[source].push_back(v);
         } else {
           sources_[v].push_back(source);
@@ -62,7 +57,7 @@ class Scheduler {
   void AssignFrames(const std::vector<ScheduleItem>& flat) {
     std::map<const Node*, int> vertex_of;
     for (const ScheduleItem& item : flat) {
-      if (IsOpOrItsRefForm(*item.node, "Enter")) entered_.resize(nodes_.size(), -1);
+      if (item.node->IsOrRefForm("Enter")) entered_.resize(nodes_.size(), -1);
     }
     if (entered_.empty()) return;
     for (int v = 0; v < std::ssize(nodes_); ++v) vertex_of[nodes_[v]] = v;
@@ -77,9 +72,9 @@ class Scheduler {
                     "' has inputs from inside and outside a loop");
         frame_of_[v] = frame;
       }
-      TFC_REQUIRE(frame_of_[v] != 0 || !IsOpOrItsRefForm(node, "Exit"), "node '", node.name,
+      TFC_REQUIRE(frame_of_[v] != 0 || !node.IsOrRefForm("Exit"), "node '", node.name,
                   "' leaves a loop that it never entered");
-      if (!IsOpOrItsRefForm(node, "Enter")) continue;
+      if (!node.IsOrRefForm("Enter")) continue;
       const auto [entry, is_new] = frame_named.try_emplace(
           {frame_of_[v], node.attrs.GetString("frame_name")}, frames_.size());
       if (is_new) frames_.push_back({frame_of_[v], frames_[frame_of_[v]].depth + 1, v});
@@ -96,7 +91,7 @@ class Scheduler {
   // The frame in which the vertex's consumers run.
   int OutputFrame(int v) const {
     if (entered_[v] >= 0) return entered_[v];
-    return IsOpOrItsRefForm(*nodes_[v], "Exit") ? frames_[frame_of_[v]].parent : frame_of_[v];
+    return nodes_[v]->IsOrRefForm("Exit") ? frames_[frame_of_[v]].parent : frame_of_[v];
   }
 
   std::vector<ScheduleItem> Sort() {

@@ -87,6 +87,18 @@ message GraphDebugInfo.FileLineCol file_index=1:int32 line=2:int32 col=3:int32 f
   code=5:string
 message GraphDebugInfo.StackTrace file_line_cols=1:FileLineCol[] frame_id=2:fixed64[]
 )"
+    // How ops appear in a language's API
+    R"(
+message ApiDefs op=1:ApiDef[]
+message ApiDef graph_op_name=1:string deprecation_message=12:string deprecation_version=13:int32
+  visibility=2:Visibility endpoint=3:Endpoint[] in_arg=4:Arg[] out_arg=5:Arg[] arg_order=11:string[]
+  attr=6:Attr[] summary=7:string description=8:string description_prefix=9:string
+  description_suffix=10:string
+enum ApiDef.Visibility DEFAULT_VISIBILITY=0 VISIBLE=1 SKIP=2 HIDDEN=3
+message ApiDef.Endpoint name=1:string deprecated=3:bool deprecation_version=4:int32
+message ApiDef.Arg name=1:string rename_to=2:string description=3:string
+message ApiDef.Attr name=1:string rename_to=2:string default_value=3:AttrValue description=4:string
+)"
     // SavedModels
     R"(
 message SavedModel saved_model_schema_version=1:int64 meta_graphs=2:MetaGraphDef[]

@@ -9,7 +9,7 @@ import tfcore as tf
 HERE = Path(__file__).parent
 #: Programs must carry the sanitizers of the library that they link.
 IS_SANITIZED = b"__asan_init" in next(Path(tf.sysconfig.get_lib()).glob("libtfcore.*")).read_bytes()
-SANITIZERS = ["-fsanitize=address,undefined", "-g"] if IS_SANITIZED else []
+SANITIZERS = ["-fsanitize=address", "-g"] if IS_SANITIZED else []
 
 
 def environment(**extra):

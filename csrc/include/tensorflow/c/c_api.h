@@ -614,7 +614,8 @@ TF_CAPI_EXPORT void TF_ApiDefMapPut(TF_ApiDefMap* map, const char* text, size_t 
 TF_CAPI_EXPORT TF_Buffer* TF_ApiDefMapGet(TF_ApiDefMap* map, const char* op_type,
                                           size_t op_type_len, TF_Status* status);
 
-/* Sends log messages to `listener` from now on. Each is borrowed, until the listener returns. */
+/* Sends the text of the op PrintV2 to `listener` from now on, instead of to a stream. The listener
+ * borrows the text until it returns. */
 TF_CAPI_EXPORT void TF_RegisterLogListener(void (*listener)(const char* message));
 
 /* ---- TensorFlow's gRPC server, which tfcore lacks. These answer TF_UNIMPLEMENTED, so there is

@@ -1,4 +1,4 @@
-/* Logging to standard error, or to the listeners of TF_RegisterLogListener. */
+/* Logging to standard error. */
 #ifndef TFCORE_LOGGING_H_
 #define TFCORE_LOGGING_H_
 
