@@ -5,7 +5,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "csrc"
 LAYERS = [
-    {"base", "tensorflow"},  # the second stands for the public C headers
+    {"tensorflow"},  # the public C headers
+    {"base", "tfcore"},  # the second stands for our additions to those
     {"proto", "simd", "fs"},
     {"core"},
     {"graph"},

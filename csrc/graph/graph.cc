@@ -105,10 +105,7 @@ void Graph::ReplaceLibrary(Ref<FunctionLibrary> library) {
 void Graph::CopyNewNodes(const Graph& source) {
   const size_t first = nodes_.size();
   const auto fresh = std::span(source.nodes_).subspan(first);
-  for (const Node* node : fresh) {
-    TFC_REQUIRE(node->inputs.size() == node->input_types.size(), "node '", node->name, "' needs ",
-                node->input_types.size(), " inputs, but has ", node->inputs.size());
-  }
+  for (const Node* node : fresh) RequireAllInputs(*node);
   for (const Node* node : fresh) ListByName(Adopt(*node));
   for (Node* node : std::span(nodes_).subspan(first)) {
     for (Output& input : node->inputs) input.node = nodes_[input.node->id];

@@ -42,14 +42,18 @@ Node& AdoptNodeDef(Graph& graph, NodeDef& def) {
   return graph.Adopt(std::move(node));
 }
 
+void RequireAllInputs(const Node& node) {
+  TFC_REQUIRE(node.inputs.size() == node.input_types.size(), "node '", node.name, "' (",
+              node.op->name, ") needs ", node.input_types.size(), " inputs, but has ",
+              node.inputs.size());
+}
+
 void CheckInputs(Node& node) {
   if (!node.is_known_op) {
     for (const Output& input : node.inputs) node.input_types.push_back(input.dtype());
     return;
   }
-  TFC_REQUIRE(node.inputs.size() == node.input_types.size(), "node '", node.name, "' (",
-              node.op->name, ") needs ", node.input_types.size(), " inputs, but has ",
-              node.inputs.size());
+  RequireAllInputs(node);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const Output input = node.inputs[i];
     if (!input.node->is_known_op) input.node->output_types[input.index] = node.input_types[i];

@@ -16,6 +16,8 @@ TensorName ParseTensorName(std::string_view name);
 // but its inputs.
 Node& AdoptNodeDef(Graph& graph, NodeDef& def);
 
+// Throws unless the node has as many inputs as its attributes say.
+void RequireAllInputs(const Node& node);
 // Checks the node's inputs against its schema, and lets unknown ops among them learn their types.
 void CheckInputs(Node& node);
 

@@ -140,7 +140,8 @@ class FunctionWriter {
   }
 
   void WriteNode(const Node& node) {
-    NodeDef def{node_names_[&node], node.op->name, {}, node.device, node.attrs, node.unknown_fields};
+    NodeDef def{node_names_[&node], node.op->name, {},
+                node.device,        node.attrs,    node.unknown_fields};
     for (const Output& input : node.inputs) {
       def.inputs.push_back(Reference(input, StrCat("an input of node '", node.name, "'")));
     }

@@ -3,12 +3,9 @@
 #include "graph/import.h"
 
 namespace tfcore {
-namespace {
 
-// Copies a part, with `arguments` in place of its feeds. Nodes that have no other input wait for
-// the first argument, which puts them inside the loop. Returns the copies of its fetches.
-std::vector<Output> CopyPart(Graph& graph, std::string scope, const Subgraph& part,
-                             const std::vector<Output>& arguments) {
+std::vector<Node*> CopyPart(Graph& graph, std::string scope, const Subgraph& part,
+                            const std::vector<Output>& arguments) {
   ImportOptions options{.prefix = std::move(scope),
                         .allow_absent_keys = true,
                         .control_dependencies = {arguments[0].node}};
@@ -30,10 +27,17 @@ std::vector<Output> CopyPart(Graph& graph, std::string scope, const Subgraph& pa
   for (Node*& copy : copies) {
     if (!copy) copy = *next++;
   }
-  std::vector<Output> results;
-  for (const Output& fetch : part.fetches) results.push_back({copies[fetch.node->id], fetch.index});
-  return results;
+  return copies;
 }
+
+std::vector<Output> CopiesOf(const std::vector<Output>& originals,
+                             const std::vector<Node*>& copies) {
+  std::vector<Output> outputs;
+  for (const Output& output : originals) outputs.push_back({copies[output.node->id], output.index});
+  return outputs;
+}
+
+namespace {
 
 LoopEnds Build(Graph& graph, const std::string& scope, std::span<const Output> initial,
                const Subgraph& condition, const Subgraph& body) {
@@ -50,14 +54,16 @@ LoopEnds Build(Graph& graph, const std::string& scope, std::span<const Output> i
     // The back edge takes the second place once it exists.
     merges.push_back(add("Merge", i, {enter, enter}, {{"N", 2}}));
   }
-  Node& goes_on = graph.AddNode(scope + "/LoopCond", "LoopCond", {},
-                                CopyPart(graph, scope + "/cond", condition, merges));
+  Node& goes_on = graph.AddNode(
+      scope + "/LoopCond", "LoopCond", {},
+      CopiesOf(condition.fetches, CopyPart(graph, scope + "/cond", condition, merges)));
   for (size_t i = 0; i < initial.size(); ++i) {
     Node* fork = add("Switch", i, {merges[i], {&goes_on, 0}}).node;
     ends.exits.push_back(add("Exit", i, {{fork, 0}}).node);
     arguments.push_back(add("Identity", i, {{fork, 1}}));
   }
-  const std::vector<Output> results = CopyPart(graph, scope + "/body", body, arguments);
+  const std::vector<Output> results =
+      CopiesOf(body.fetches, CopyPart(graph, scope + "/body", body, arguments));
   for (size_t i = 0; i < initial.size(); ++i) {
     merges[i].node->inputs[1] = add("NextIteration", i, {results[i]});
   }

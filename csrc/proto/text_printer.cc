@@ -44,7 +44,8 @@ std::string TakeNumber(const Member& member, std::string_view& rest) {
   const uint64_t value = TakeVarint(rest);
   if (member.type == FieldType::kBool) return StrCat(value != 0);
   if (member.type == FieldType::kUInt64) return StrCat(value);
-  if (member.type == FieldType::kSInt64) return StrCat(static_cast<int64_t>(value >> 1 ^ -(value & 1)));
+  if (member.type == FieldType::kSInt64)
+    return StrCat(static_cast<int64_t>(value >> 1 ^ -(value & 1)));
   const Member* named = member.target ? member.target->Find(static_cast<uint32_t>(value)) : nullptr;
   return named ? std::string(named->name) : StrCat(static_cast<int64_t>(value));
 }

@@ -12,8 +12,11 @@ struct Session::State {
   std::map<std::vector<int>, Ref<Callable>> callables;
 };
 
-Session::Session(Ref<Graph> graph)
-    : graph_(std::move(graph)), resources_(MakeRef<ResourceManager>()), state_(new State) {}
+Session::Session(Ref<Graph> graph, Ref<const CompileOptions> options)
+    : graph_(std::move(graph)),
+      resources_(MakeRef<ResourceManager>()),
+      options_(std::move(options)),
+      state_(new State) {}
 
 Session::~Session() { delete state_; }
 
@@ -34,12 +37,19 @@ Ref<Callable> Session::MakeCallable(const std::vector<Output>& feeds,
   if (const auto known = state_->callables.find(key); known != state_->callables.end()) {
     return known->second;
   }
+  return state_->callables[key] = Compile({graph_, feeds, fetches, targets});
+}
 
+Ref<Callable> Session::Compile(Subgraph subgraph) const {
   Requirements requirements;
-  requirements.AddGraph(*graph_, feeds, fetches, targets);
+  requirements.AddGraph(*subgraph.graph, subgraph.feeds, subgraph.fetches, subgraph.targets);
   requirements.ThrowIfMissing();
-  return state_->callables[key] =
-             MakeSubgraphCallable({graph_, feeds, fetches, targets}, {}, resources_);
+  return MakeSubgraphCallable(std::move(subgraph), {}, resources_, options_);
+}
+
+void Session::ForgetCallables() {
+  const Lock lock(graph_->mutex());
+  state_->callables.clear();
 }
 
 std::vector<Tensor> Session::Run(const std::vector<std::pair<std::string, Tensor>>& feeds,

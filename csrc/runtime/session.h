@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/subgraph.h"
 #include "runtime/callable.h"
 
 namespace tfcore {
@@ -9,7 +9,8 @@ namespace tfcore {
 // the graph's mutex while it reads the graph, so nodes may be added between and during runs.
 class Session : public RefCounted {
  public:
-  explicit Session(Ref<Graph> graph);
+  // Without options, the process's defaults hold.
+  explicit Session(Ref<Graph> graph, Ref<const CompileOptions> options = nullptr);
 
   const Ref<Graph>& graph() const { return graph_; }
   const Ref<ResourceManager>& resources() const { return resources_; }
@@ -19,6 +20,11 @@ class Session : public RefCounted {
   // needs ops that we lack.
   Ref<Callable> MakeCallable(const std::vector<Output>& feeds, const std::vector<Output>& fetches,
                              const std::vector<Node*>& targets);
+
+  // The same, uncached, for any graph. The caller holds no graph's mutex when it runs the result.
+  Ref<Callable> Compile(Subgraph subgraph) const;
+  // Empties the cache, to free what was compiled for a single use.
+  void ForgetCallables();
 
   // By name: "node:0" or "node" for tensors, "node" for targets.
   std::vector<Tensor> Run(const std::vector<std::pair<std::string, Tensor>>& feeds,
@@ -31,6 +37,7 @@ class Session : public RefCounted {
 
   Ref<Graph> graph_;
   Ref<ResourceManager> resources_;
+  Ref<const CompileOptions> options_;
   State* state_;
 };
 

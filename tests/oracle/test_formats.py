@@ -37,6 +37,7 @@ def describe(pool, name):
 
 
 def test_schema_table_equals_tensorflows():
+    importlib.import_module("tensorflow.core.framework.api_def_pb2")
     importlib.import_module("tensorflow.core.protobuf.tensor_bundle_pb2")
     importlib.import_module("tensorflow.core.util.saved_tensor_slice_pb2")
     files = map(descriptor_pb2.FileDescriptorProto.FromString, _core.file_descriptors())

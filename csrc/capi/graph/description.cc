@@ -42,7 +42,8 @@ void Store(TF_OperationDescription* description, const char* name, AttrValue val
   if (name == kColocationAttr) {
     description->colocation.clear();
     if (value.kind() == Kind::kNone) return;
-    for (const AttrValue& item : value.as_list()) description->colocation.push_back(item.as_string());
+    for (const AttrValue& item : value.as_list())
+      description->colocation.push_back(item.as_string());
     return;
   }
   Edit(description, [&] {
@@ -53,7 +54,8 @@ void Store(TF_OperationDescription* description, const char* name, AttrValue val
   });
 }
 
-void SetAttr(TF_OperationDescription* description, const char* name, FunctionRef<AttrValue()> make) {
+void SetAttr(TF_OperationDescription* description, const char* name,
+             FunctionRef<AttrValue()> make) {
   Edit(description, [&] { Store(description, name, make()); });
 }
 
@@ -80,8 +82,14 @@ AttrValue CopyOf(const TF_Tensor* tensor) { return Deref(tensor).tensor.ToHost()
 // Any value that the schema accepts, to stand in for a placeholder while the node is checked.
 AttrValue StandIn(const AttrDef& attr) {
   if (attr.default_value.kind() != Kind::kNone) return attr.default_value;
-  const AttrValue examples[] = {AttrValue(), "",      attr.minimum.value_or(0), 0.0f,
-                                false,       DType::kFloat32, Shape::Unknown(), Tensor::Scalar(0),
+  const AttrValue examples[] = {AttrValue(),
+                                "",
+                                attr.minimum.value_or(0),
+                                0.0f,
+                                false,
+                                DType::kFloat32,
+                                Shape::Unknown(),
+                                Tensor::Scalar(0),
                                 FunctionName{}};
   AttrValue item = attr.allowed.empty() ? examples[static_cast<int>(attr.kind)] : attr.allowed[0];
   if (!attr.is_list) return item;

@@ -153,9 +153,10 @@ void TF_FunctionSetAttrValueProto(TF_Function* function, const char* name, const
     const std::string_view key = &Deref(name), value = BytesOf(proto, proto_len);
     ParseAttrValue(value);
     std::string& bytes = Deref(function).encoded.bytes;
-    bytes = WithoutField(bytes, kAttrsField,
-                         [&](std::string_view entry) { return proto::FindBytes(entry, 1) == key; }) +
-            proto::Writer().Entry(kAttrsField, key, value).bytes();
+    bytes =
+        WithoutField(bytes, kAttrsField,
+                     [&](std::string_view entry) { return proto::FindBytes(entry, 1) == key; }) +
+        proto::Writer().Entry(kAttrsField, key, value).bytes();
   });
 }
 
@@ -163,8 +164,8 @@ void TF_FunctionGetAttrValueProto(TF_Function* function, const char* name, TF_Bu
                                   TF_Status* status) {
   Guard(status, [&] {
     const AttrMap attrs = DecodeFunctionDef(Deref(function).encoded.bytes).attrs;
-    TFC_REQUIRE(attrs.Has(Text(name)), "function '", function->encoded.name,
-                "' has no attribute '", Text(name), "'");
+    TFC_REQUIRE(attrs.Has(Text(name)), "function '", function->encoded.name, "' has no attribute '",
+                Text(name), "'");
     FillBuffer(value, EncodeAttrValue(attrs.Get(name)));
   });
 }

@@ -119,7 +119,8 @@ class Import {
 
   bool Exists(const Key& key) const {
     const auto found = positions_.find(key.first);
-    return found != positions_.end() && key.second < std::ssize(nodes_[found->second]->output_types);
+    return found != positions_.end() &&
+           key.second < std::ssize(nodes_[found->second]->output_types);
   }
 
   Output Resolve(const Key& key) const {

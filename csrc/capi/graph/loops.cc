@@ -1,5 +1,7 @@
-// TF_NewWhile.
+// TF_NewWhile and TF_AddGradients.
+#include "autodiff/loop_gradients.h"
 #include "capi/graph/types.h"
+#include "graph/link.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -24,7 +26,8 @@ TF_Output* NewInputs(TF_Graph& part) {
   return inputs;
 }
 
-Subgraph FinishedPart(const TF_Graph& part, const TF_Output* outputs, int count, const char* field) {
+Subgraph FinishedPart(const TF_Graph& part, const TF_Output* outputs, int count,
+                      const char* field) {
   Subgraph subgraph{part.graph};
   for (size_t i = 0; i < part.initial_values.size(); ++i) {
     subgraph.feeds.push_back({part.graph->nodes()[i], 0});
@@ -52,8 +55,8 @@ TF_WhileParams TF_NewWhile(TF_Graph* graph, TF_Output* inputs, int ninputs, TF_S
   auto* outputs = new TF_Output[ninputs];
   std::fill_n(outputs, ninputs, kUnset);
   const TF_Output *condition_inputs = NewInputs(*condition), *body_inputs = NewInputs(*body);
-  return {ninputs, condition.Leak(), condition_inputs, kUnset,
-          body.Leak(), body_inputs, outputs, nullptr};
+  return {ninputs,     condition.Leak(), condition_inputs, kUnset,
+          body.Leak(), body_inputs,      outputs,          nullptr};
 }
 
 void TF_FinishWhile(const TF_WhileParams* params, TF_Status* status, TF_Output* outputs) {
@@ -84,4 +87,24 @@ void TF_AbortWhile(const TF_WhileParams* params) {
   delete[] params->cond_inputs;
   delete[] params->body_inputs;
   delete[] params->body_outputs;
+}
+
+void TF_AddGradientsWithPrefix(TF_Graph* graph, const char* prefix, TF_Output* y, int ny,
+                               TF_Output* x, int nx, TF_Output* dx, TF_Status* status,
+                               TF_Output* dy) {
+  WithGraph(graph, status, [&] {
+    const std::vector<Output> ys = graph->Unwrap(y, ny), xs = graph->Unwrap(x, nx);
+    const std::vector<Output> seeds = graph->Unwrap(dx, dx ? ny : 0);
+    CheckArray(dy, nx);
+    for (const Node* node : graph->graph->nodes()) RequireAllInputs(*node);
+    for (const Output& gradient :
+         AddGradientsThroughLoops(*graph->graph, graph->loops, Text(prefix), ys, xs, seeds)) {
+      *dy++ = graph->Wrap(gradient);
+    }
+  });
+}
+
+void TF_AddGradients(TF_Graph* graph, TF_Output* y, int ny, TF_Output* x, int nx, TF_Output* dx,
+                     TF_Status* status, TF_Output* dy) {
+  TF_AddGradientsWithPrefix(graph, nullptr, y, ny, x, nx, dx, status, dy);
 }

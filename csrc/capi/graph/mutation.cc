@@ -29,16 +29,17 @@ void ReplaceAttrs(TF_Graph& graph, Node& node, AttrMap attrs) {
   }
   NodeSpec spec(*node.op, std::move(attrs), node.name);
   const std::vector<DType>& types = spec.input_types;
-  bool fits = types.size() == node.inputs.size() || (IsWhile(node) && types.size() > node.inputs.size());
+  bool fits =
+      types.size() == node.inputs.size() || (IsWhile(node) && types.size() > node.inputs.size());
   for (size_t i = 0; fits && i < node.inputs.size(); ++i) fits = types[i] == node.inputs[i].dtype();
   TFC_REQUIRE(fits, "the change would not fit the inputs of operation '", node.name, "'");
   graph.IndexConsumers();
   for (const TF_Input& consumer : graph.Wrap(&node)->consumers) {
     if (consumer.index < 0) continue;
     const Output used = consumer.oper->node->inputs[consumer.index];
-    TFC_REQUIRE(used.index < std::ssize(spec.output_types) &&
-                    spec.output_types[used.index] == used.dtype(),
-                "the change would not fit '", consumer.oper->node->name, "', which reads ", used);
+    TFC_REQUIRE(
+        used.index < std::ssize(spec.output_types) && spec.output_types[used.index] == used.dtype(),
+        "the change would not fit '", consumer.oper->node->name, "', which reads ", used);
   }
   // The name stays where it is, since the graph and the caller point at it.
   node.attrs = std::move(spec.attrs);

@@ -34,7 +34,8 @@ int VisitConsumers(TF_Operation* oper, int index, FunctionRef<void(int, TF_Input
     oper->graph->IndexConsumers();
     int count = 0;
     for (const TF_Input& consumer : oper->consumers) {
-      const int source = consumer.index < 0 ? -1 : consumer.oper->node->inputs[consumer.index].index;
+      const int source =
+          consumer.index < 0 ? -1 : consumer.oper->node->inputs[consumer.index].index;
       if (source == index) visit(count++, consumer);
     }
     return static_cast<size_t>(count);
@@ -50,7 +51,8 @@ void WithAttr(const TF_Operation* oper, const char* name, Code if_missing, TF_St
     try {
       use(*value);
     } catch (const Error& error) {
-      Fail(error.code(), "attribute '", name, "' of operation '", node.name, "': ", error.message());
+      Fail(error.code(), "attribute '", name, "' of operation '", node.name,
+           "': ", error.message());
     }
   });
 }
@@ -75,7 +77,8 @@ TF_AttrType TypeOfKind(Kind kind) {
   TFC_REQUIRE(kind != Kind::kNone, "it has no value");
   if (kind == Kind::kFunction) return TF_ATTR_FUNC;
   if (kind == Kind::kPlaceholder) return TF_ATTR_PLACEHOLDER;
-  static_assert(static_cast<int>(Kind::kTensor) - static_cast<int>(Kind::kString) == TF_ATTR_TENSOR);
+  static_assert(static_cast<int>(Kind::kTensor) - static_cast<int>(Kind::kString) ==
+                TF_ATTR_TENSOR);
   return static_cast<TF_AttrType>(static_cast<int>(kind) - static_cast<int>(Kind::kString));
 }
 
@@ -113,7 +116,8 @@ const char* TF_OperationDevice(TF_Operation* oper) {
 }
 
 void TF_OperationToNodeDef(TF_Operation* oper, TF_Buffer* node_def, TF_Status* status) {
-  WithNode(oper, status, [&](Node& node) { FillBuffer(node_def, EncodeNodeDef(ExportNode(node))); });
+  WithNode(oper, status,
+           [&](Node& node) { FillBuffer(node_def, EncodeNodeDef(ExportNode(node))); });
 }
 
 int TF_OperationNumInputs(TF_Operation* oper) {

@@ -21,13 +21,6 @@ struct SessionLink {
   std::string missed_change;
 };
 
-// A loop that TF_FinishWhile added, kept for its gradient.
-struct LoopRecord {
-  LoopEnds ends;
-  Subgraph condition, body;
-  std::vector<LoopRecord> inner;  // those in the body's graph
-};
-
 }  // namespace tfcore::capi
 
 // The caller, each session and each description hold a reference. Members need `mutex` held.
@@ -50,7 +43,7 @@ struct TF_Graph : tfcore::RefCounted {
   mutable tfcore::Mutex mutex;
   tfcore::Ref<tfcore::Graph> graph = tfcore::MakeRef<tfcore::Graph>();
   std::vector<tfcore::capi::SessionLink*> sessions;
-  std::vector<tfcore::capi::LoopRecord> loops;
+  std::vector<tfcore::LoopRecord> loops;  // those of TF_FinishWhile, for their gradients
   // Set in the two graphs of a loop under construction.
   tfcore::Ref<TF_Graph> parent;
   std::vector<tfcore::Output> initial_values;

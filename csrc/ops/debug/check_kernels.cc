@@ -5,6 +5,7 @@
 #include <ctime>
 #include <limits>
 
+#include "base/logging.h"
 #include "core/convert.h"
 #include "core/kernel.h"
 
@@ -88,7 +89,7 @@ void PrintV2(KernelContext& ctx) {
   const bool is_log = stream == "log(info)" || stream == "log(warning)" || stream == "log(error)";
   TFC_REQUIRE(is_log || stream == "stdout" || stream == "stderr", "output_stream is '", stream,
               "'; use stdout, stderr, log(info), log(warning), log(error) or file://PATH");
-  Emit(stream == "stdout" ? stdout : stderr, text);
+  if (!SendToLogListeners(text)) Emit(stream == "stdout" ? stdout : stderr, text);
 }
 
 void Timestamp(KernelContext& ctx) {

@@ -89,8 +89,8 @@ TF_CAPI_EXPORT TF_Buffer* TF_GetHandleShapeAndType(TF_Graph* graph, TF_Output ou
 /* The reverse. Copies the message. */
 TF_CAPI_EXPORT void TF_SetHandleShapeAndType(TF_Graph* graph, TF_Output output, const void* proto,
                                              size_t proto_len, TF_Status* status);
-/* Whether to refuse ops that have no shape function. tfcore takes their shapes as unknown either
- * way. Borrows the graph. */
+/* Whether TF_FinishOperation refuses an op that has no shape function. Until this is called, it
+ * takes the shapes of such an op as unknown. Borrows the graph. */
 TF_CAPI_EXPORT void TF_SetRequireShapeInferenceFns(TF_Graph* graph, bool require);
 
 /* ---- Adding an operation. A mistake on the way is reported by TF_FinishOperation. ---- */
@@ -496,7 +496,8 @@ TF_CAPI_EXPORT TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions*
                                                         const char* const* tags, int num_tags,
                                                         TF_Graph* graph, TF_Buffer* meta_graph_def,
                                                         TF_Status* status);
-/* Makes later runs fail with TF_CANCELLED. The caller still deletes the session. */
+/* Cancels runs, those to come too, and frees the variables. The caller still deletes the session.
+ */
 TF_CAPI_EXPORT void TF_CloseSession(TF_Session* session, TF_Status* status);
 /* Frees the session, closed or not, and its variables. */
 TF_CAPI_EXPORT void TF_DeleteSession(TF_Session* session, TF_Status* status);
@@ -527,8 +528,8 @@ TF_CAPI_EXPORT void TF_SessionPRun(TF_Session* session, const char* handle, cons
  */
 TF_CAPI_EXPORT void TF_DeletePRunHandle(const char* handle);
 
-/* Drops the resources in these containers, or with none in the default one, from every session of
- * the process, and closes those sessions. The caller still deletes them. */
+/* Closes every session of the process, as TensorFlow does, which frees the resources in all of
+ * their containers. The caller still deletes the sessions. */
 TF_CAPI_EXPORT void TF_Reset(const TF_SessionOptions* options, const char** containers,
                              int ncontainers, TF_Status* status);
 
@@ -537,7 +538,8 @@ TF_CAPI_EXPORT void TF_Reset(const TF_SessionOptions* options, const char** cont
 /* The caller deletes the session. */
 TF_CAPI_EXPORT TF_DeprecatedSession* TF_NewDeprecatedSession(const TF_SessionOptions* options,
                                                              TF_Status* status);
-/* Makes later runs fail with TF_CANCELLED. The caller still deletes the session. */
+/* Cancels runs, those to come too, and frees the variables. The caller still deletes the session.
+ */
 TF_CAPI_EXPORT void TF_CloseDeprecatedSession(TF_DeprecatedSession* session, TF_Status* status);
 /* Frees the session. */
 TF_CAPI_EXPORT void TF_DeleteDeprecatedSession(TF_DeprecatedSession* session, TF_Status* status);
