@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "base/logging.h"
-#include "base/metrics.h"
 #include "capi/eager/objects.h"
 
 using namespace tfcore;
@@ -100,8 +99,6 @@ bool MakesStepResource(std::string_view op) {
 
 void Record(TFE_Context& context, const Settings& settings, const Ref<const EagerCall>& call,
             const Place& place) {
-  static MetricCell& runs = RuntimeCounter("/tfcore/c_api/eager_ops", "Calls of TFE_Execute.");
-  runs.Increment();
   if (settings.logs_placement) Warn(StrCat("running ", call->node().op->name, " on ", place.name));
   if (!settings.collects_graphs || !call->calls_functions()) return;
   Lock lock(context.mutex);
