@@ -135,6 +135,18 @@ AttrValue DecodeValue(std::string_view bytes, int depth) {
   }
 }
 
+// A list of numbers as protobuf's own libraries write it. Other lists stay as they are.
+std::string PackNumbers(std::string list) {
+  std::string packed;
+  uint32_t number = 0;
+  for (const Field& field : Fields(list)) {
+    if (field.type == proto::WireType::kBytes || (number && field.number != number)) return list;
+    number = field.number;
+    packed += field.payload;
+  }
+  return Writer().BytesIfSet(number, packed).Take();
+}
+
 void EncodeValue(const AttrValue& value, bool in_list, Writer& writer) {
   switch (value.kind()) {
     case Kind::kNone:
@@ -177,7 +189,7 @@ void EncodeValue(const AttrValue& value, bool in_list, Writer& writer) {
     case Kind::kList: {
       Writer list;
       for (const AttrValue& item : value.as_list()) EncodeValue(item, true, list);
-      writer.Bytes(kList, list.bytes());
+      writer.Bytes(kList, PackNumbers(list.Take()));
       break;
     }
   }

@@ -155,8 +155,9 @@ static inline TF_Function* make_function(const char* name, const char* op, float
   TF_DeleteTensor(tensor);
   const TF_Output inputs[2] = {output_of(x), output_of(c)};
   const TF_Output y = output_of(describe(graph, op, 2, inputs));
+  const char* y_name = "y";
   TF_Function* function =
-      TF_GraphToFunction(graph, name, 0, -1, NULL, 1, inputs, 1, &y, NULL, NULL, NULL, status);
+      TF_GraphToFunction(graph, name, 0, -1, NULL, 1, inputs, 1, &y, &y_name, NULL, NULL, status);
   CHECK_OK(status);
   TF_DeleteGraph(graph);
   return function;

@@ -43,8 +43,6 @@ EAGER_TEST(an_export_shares_memory_and_outlives_its_handle) {
   CHECK(out->rank == 2 && out->dims[1] == 3 && out->strides[0] == 3 && out->strides[1] == 1);
   CHECK(memcmp(out->data, six, sizeof six) == 0);
   cxx_delete(out);
-  CHECK(!cxx_to(new_variable("v"), status));
-  CHECK_CODE(status, TF_INVALID_ARGUMENT);
 }
 
 EAGER_TEST(an_import_is_released_with_its_last_user) {
@@ -86,6 +84,8 @@ EAGER_TEST(own_refused_import_stays_with_the_caller) {
     CHECK(deletions == i);
     TFE_CallDLManagedTensorDeleter(&bad[i]);
   }
+  CHECK(!TFE_HandleToDLPack(new_variable("v"), status));
+  CHECK_CODE(status, TF_INVALID_ARGUMENT);
   CHECK(!TFE_HandleFromDLPack(NULL, status, context));
   CHECK_CODE(status, TF_INVALID_ARGUMENT);
 }

@@ -1,4 +1,4 @@
-"""The eager C tests describe TensorFlow too: the same binaries pass with its library preloaded."""
+"""The eager C tests describe TensorFlow too: the same binaries pass with its library."""
 
 import importlib.util
 import re
@@ -15,4 +15,8 @@ LIBRARY = Path(importlib.util.find_spec("tensorflow").origin).parent / "libtenso
 def test_tensorflow_passes(source, tmp_path):
     names = re.findall(r"^(?:EAGER_)?TEST\((?!own_)(\w+)\)", source.read_text("utf-8"), re.M)
     assert names
-    call(build(source, tmp_path), *names, LD_PRELOAD=str(LIBRARY))
+    program = build(source, tmp_path, "-Wl,--enable-new-dtags")
+    (tmp_path / "libtfcore.so").symlink_to(LIBRARY)
+    folders = f"{tmp_path}:{LIBRARY.parent}"
+    assert f"{tmp_path}/libtfcore.so" in call("ldd", program, LD_LIBRARY_PATH=folders)
+    call(program, *names, LD_LIBRARY_PATH=folders)
