@@ -104,7 +104,7 @@ class BeamSearch {
  public:
   explicit BeamSearch(int64_t width) : width_(width), prefixes_(1) {
     prefixes_[0].now = {0, 0, kImpossible};
-    Enter(0);
+    beam_.emplace(0, 0);
   }
 
   void Step(const std::vector<double>& scores) {

@@ -254,7 +254,7 @@ void Concat(KernelContext& ctx) {
   std::vector<Tensor> elements = list.elements;
   for (size_t i = 0; i < elements.size(); ++i) {
     if (elements[i].valid()) continue;
-    const bool is_given = common == kUnknownDim && i < leading_dims.size();
+    const bool is_given = declared.dim(0) == kUnknownDim && i < leading_dims.size();
     elements[i] =
         ZeroElement(list.dtype, Shape(row_shape).Insert(0, is_given ? leading_dims[i] : common));
   }

@@ -466,7 +466,13 @@ def dynamic_stitch(g):
     return {"indices": indices, "data": [g.array([*i.shape, *item], dtype) for i in indices]}
 
 
-@exact("UnravelIndex", differences=[laxer(WHEN_EMPTY, when=lambda a: a.indices.size == 0)])
+@exact(
+    "UnravelIndex",
+    differences=[
+        laxer(WHEN_EMPTY, when=lambda a: a.indices.size == 0),
+        stricter("A negative index is refused.", when=lambda a: (a.indices < 0).any()),
+    ],
+)
 def unravel_index(g):
     dtype, dims = g.dtype("Tidx"), g.shape(1, 3, empty=False)
     indices = g.indices(g.shape(0, 1), math.prod(dims), dtype)

@@ -78,7 +78,8 @@ def save_and_restore(tf, g):
 
 @scenario("MergeV2Checkpoints", tolerance=0, rounds=8)
 def merge_slices(tf, g):
-    shape, halves = _halves(g, g.choice(["float32", "int64", "string"]))
+    # TensorFlow cannot join slices of strings.
+    shape, halves = _halves(g, g.choice(["float32", "int64", "bool"]))
     with tempfile.TemporaryDirectory() as folder:
         parts = [f"{folder}/parts/{i}" for i in range(2)]
         for part, (spec, value) in zip(parts, halves, strict=True):

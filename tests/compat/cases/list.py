@@ -137,13 +137,13 @@ def split_and_concat(tf, g):
         lists.Concat, element_dtype=lists.dtype, element_shape=[None, *lists.shape[1:]]
     )
     sparse = lists.SetItem(input_handle=lists.reserve(3), index=1, item=lists.rows[0])
+    full = [lists.filled(), lists.reserve(0)]
     return [
+        [attempt(tf, partial(concat, input_handle=handle)) for handle in full],
         [
-            attempt(tf, partial(concat, input_handle=h)),
-            lists.read("ConcatV2", h, leading_dims=np.array([], np.int64)),
-        ]
-        for h in (lists.filled(), sparse, lists.reserve(0), lists.reserve(2))
-    ] + [
+            lists.read("ConcatV2", handle, leading_dims=np.array([], np.int64))
+            for handle in (*full, sparse, lists.reserve(2))
+        ],
         lists.Concat(input_handle=pieces, element_dtype=lists.dtype),
         lists.ConcatV2(
             input_handle=lists.Resize(input_handle=pieces, size=3),

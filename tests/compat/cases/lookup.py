@@ -106,6 +106,9 @@ def initialize_table(tf, g):
 def mutable_table(tf, g, op):
     key_dtype, value_dtype = PAIRS[g.round % len(PAIRS)]
     attrs, key_shape, value_shape = {}, [], []
+    removes = op.endswith("V2") or op.startswith("Anonymous")
+    if op == "MutableDenseHashTable" and tf.__name__ == "tensorflow":
+        op += "V2"  # its first version refuses every use, so ours is held to the second
     if "Dense" in op:
         key_shape, value_shape = g.shape(0, 1, empty=False), g.shape(0, 1, empty=False)
         markers = ["empty_key"] if op == "MutableDenseHashTable" else ["empty_key", "deleted_key"]
@@ -132,10 +135,12 @@ def mutable_table(tf, g, op):
         ]
         saved = table.export()
         results.append(describe()[0] if "Dense" in op else describe())
-        if table.suffix:
+        if removes:
             results += [table.run("LookupTableRemove", keys=draw_keys(20)), find()]
         results += [table.run("LookupTableSize")]
-        results += [table.run("LookupTableImport", keys=saved[0], values=saved[1]), find()]
+        # In a graph, TensorFlow refuses a dense table's export whose shape it knows.
+        if not ("Dense" in op and table.session):
+            results += [table.run("LookupTableImport", keys=saved[0], values=saved[1]), find()]
         return [*results, table.run("LookupTableSize")]
 
     return use_table(tf, op, use, key_dtype=key_dtype, value_dtype=value_dtype, **attrs)

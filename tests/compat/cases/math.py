@@ -25,13 +25,18 @@ def with_zeros(g, array):
 
 # One operand
 
+ROUND_OF_INTEGERS = other_values(
+    "An integer rounds to itself. TensorFlow's kernel gives 0.",
+    when=lambda args: dtype_name(args.x.dtype) in INTEGERS,
+)
 ERF_OF_INFINITY = other_values(
     "The error function of a float64 infinity is 1 or -1, where TensorFlow gives NaN.",
     when=lambda args: args.x.dtype == np.float64 and np.isinf(args.x).any(),
 )
 
 
-@case("Neg", "Abs", "Floor", "Ceil", "Rint", "Round", "IsNan", "IsInf", "IsFinite", tolerance=0)
+@case("Neg", "Abs", "Floor", "Ceil", "Rint", "IsNan", "IsInf", "IsFinite", tolerance=0)
+@case("Round", tolerance=0, differences=[ROUND_OF_INTEGERS])
 @case("Sign", "Square", "Sqrt", "Rsqrt", "Inv", "Reciprocal", "Exp", "Expm1", "Log", "Log1p")
 @case("Sin", "Cos", "Tan", "Asin", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")
 @case("Erf", differences=[ERF_OF_INFINITY])
@@ -239,8 +244,8 @@ ALWAYS_TRUNCATES = other_values(
     when=lambda args: args.Truncate and args.x.itemsize >= 8 and args.DstT.itemsize == 2,
 )
 KEEPS_THE_EXPONENT = other_values(
-    "`Truncate` from float64 to complex64 drops only bits that do not fit. TensorFlow clears some of"
-    " the exponent too.",
+    "`Truncate` from float64 to complex64 drops only bits that do not fit. TensorFlow clears some"
+    " of the exponent too.",
     when=lambda args: args.Truncate and (args.x.dtype, args.DstT) == (np.float64, np.complex64),
 )
 

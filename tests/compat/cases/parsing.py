@@ -142,6 +142,9 @@ def parse_example(g):
             mutated="feature_list_dense_shapes",
         ),
         laxer(
+            "A key may be any tensor of one element.", when=lambda a: "to be a scalar" in a.error
+        ),
+        laxer(
             "A dense feature list may have steps of no elements.",
             mutated="feature_list_dense_shapes",
         ),

@@ -2,8 +2,12 @@
 
 import numpy as np
 
-from tests.compat import case, laxer, scenario
+from tests.compat import case, laxer, scenario, stricter
 from tests.compat.draw import dtype_name
+
+SHORT_COUNTER = stricter(
+    "A counter must have two elements.", when=lambda a: "counter needs" in a.error
+)
 
 
 def stream(g):
@@ -32,6 +36,7 @@ def integer_range(g, dtype):
     "StatelessRandomUniformV2",
     "StatelessRandomUniformFullIntV2",
     tolerance=0,
+    differences=[SHORT_COUNTER],
 )
 @case(
     "StatelessRandomUniformFullInt",
@@ -48,12 +53,13 @@ def integer_range(g, dtype):
     "StatelessTruncatedNormal",
     "StatelessTruncatedNormalV2",
     tolerance=0.05,
+    differences=[SHORT_COUNTER],
 )
 def stateless(g):
     return {"dtype": g.dtype("dtype"), "shape": sample_shape(g), **stream(g)}
 
 
-@case("StatelessRandomUniformInt", "StatelessRandomUniformIntV2")
+@case("StatelessRandomUniformInt", "StatelessRandomUniformIntV2", differences=[SHORT_COUNTER])
 def stateless_range(g):
     return {**integer_range(g, g.dtype("dtype")), "shape": sample_shape(g), **stream(g)}
 

@@ -175,7 +175,10 @@ def sparse_bincount(g):
     return {"indices": indices, "dense_shape": np.array(mask.shape), **bins(g, [len(indices)])}
 
 
-@case("RaggedBincount", differences=[ONE_WEIGHT_EACH])
+@case(
+    "RaggedBincount",
+    differences=[ONE_WEIGHT_EACH, stricter("Splits must never fall.", mutated="splits")],
+)
 def ragged_bincount(g):
     splits = np.cumsum([0] + [g.int(0, 4) for _ in range(g.dim())])
     return {"splits": splits, **bins(g, [splits[-1]])}
