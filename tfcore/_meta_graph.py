@@ -43,11 +43,11 @@ class ImportedVariable(Variable):
         def find(name: str) -> Any:
             return graph.as_graph_element(scoped(prefix, name))
 
-        self.op: Operation = find(saved.variable_name.partition(":")[0])
-        handle = self.op.outputs[0]
+        op: Operation = find(saved.variable_name.partition(":")[0])
+        handle = op.outputs[0]
         self._is_reference = handle.dtype is not _dtypes.resource
-        dtype = self.op.get_attr("dtype")
-        self._adopt(handle, dtype, self.op.get_attr("shape"), handle.name, trainable)
+        dtype = op.get_attr("dtype")
+        self._adopt(handle, dtype, op.get_attr("shape"), handle.name, trainable)
         if self._is_reference:
             self._shape = handle.shape
         if saved.initializer_name:
