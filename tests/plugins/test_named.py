@@ -55,5 +55,5 @@ def test_a_missing_library_raises_what_tensorflow_raises(tmp_path):
 
 def test_function_names():
     names = {"ZeroOut": "zero_out", "Conv2DFast": "conv2d_fast", "IO>ReadURL": "io_read_url"}
-    names |= {"LSTMCell": "lstm_cell", "Print": "_print", "Int8Op": "int8_op"}
+    names |= {"LSTMCell": "lstm_cell", "Filter": "filter", "Pass": "pass_", "Int8Op": "int8_op"}
     assert {op: function_name(op) for op in names} == names

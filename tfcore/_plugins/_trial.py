@@ -9,7 +9,6 @@ from __future__ import annotations
 import faulthandler
 import fcntl
 import os
-import select
 import signal
 import sys
 import time
@@ -26,7 +25,8 @@ Start = Callable[[str], tuple[int, bytes]]
 _AT_ONCE = 16
 _STARTUP_SECONDS = 30
 _KEPT_OUTPUT = 4096
-_REPORT_DESCRIPTOR = 3
+_PAUSE_SECONDS = 0.004
+_REPORT_DESCRIPTOR = 99  # out of the way of any that a plugin expects
 # An empty stand-in for the package spares the child NumPy, and the other plugins.
 _BOOTSTRAP = f"""
 import sys
@@ -123,9 +123,6 @@ class Trial:
         finally:
             os._exit(0)
 
-    def descriptors(self) -> list[int]:
-        return list(self._pipes)
-
     def _read(self) -> bool:
         """Takes what the pipes hold, and says whether that was anything."""
         has_read = False
@@ -158,7 +155,8 @@ class Trial:
     def advance(self) -> bool:
         """Says whether the trial is still running."""
         self._read()
-        if self._process and not self._has_exited():
+        has_failed = self.result is not None and self.result[0] != 0
+        if self._process and not has_failed and not self._has_exited():
             if time.monotonic() < self._deadline:
                 return True
             self.timed_out = True
@@ -195,11 +193,7 @@ def run(trials: Sequence[Trial]) -> None:
             while waiting and len(running) < _AT_ONCE:
                 running.append(waiting.pop())
                 running[-1].launch()
-            poll = select.poll()
-            for trial in running:
-                for descriptor in trial.descriptors():
-                    poll.register(descriptor, select.POLLIN)
-            poll.poll(50 if all(trial.descriptors() for trial in running) else 2)
+            time.sleep(_PAUSE_SECONDS)
             running = [trial for trial in running if trial.advance()]
     finally:
         for trial in running:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import inspect
 import keyword
 import os
@@ -17,7 +16,7 @@ from tfcore._raw_op import RawOp, raw_op
 def function_name(op: str) -> str:
     """Here "ZeroOut" becomes "zero_out", "Conv2DFast" "conv2d_fast", and "My>Op" "my_op"."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^>])(?=[A-Z][a-z])|>", "_", op).lower()
-    return f"_{name}" if keyword.iskeyword(name) or hasattr(builtins, name) else name
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def _function_for(op: str, apply: RawOp) -> Callable[..., Any]:
