@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import venv
+from pathlib import Path
 
 import pytest
 
+import tfcore
 from tfcore._cli import main
 from tfcore._plugins._project import KINDS
 
@@ -17,10 +18,11 @@ from tfcore._plugins._project import KINDS
 def test_each_kind_goes_from_new_through_install_to_use(tmp_path):
     """pip builds in isolation, so it fetches setuptools. tfcore itself is only lent to the new
     environment, by a .pth file."""
-    pytest.importorskip("pip")
+    pip = pytest.importorskip("pip")
     venv.create(tmp_path / "env", symlinks=True)
     [packages] = tmp_path.glob("env/lib/*/site-packages")
-    (packages / "lent.pth").write_text("\n".join(filter(os.path.isabs, sys.path)))
+    lent = [Path(module.__file__).parents[1] for module in (tfcore, tfcore._core, pip, pytest)]
+    (packages / "lent.pth").write_text("\n".join(map(str, lent)))
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     env.update(XDG_CACHE_HOME=str(tmp_path / "cache"), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 

@@ -69,8 +69,10 @@ def _append_segment(elf: SharedObject, target: int, dynamic: list[tuple[int, int
     entries, strings = b"", b""
     for tag, value in [*dynamic, (0, 0)]:
         if isinstance(value, bytes):
-            value, strings = first_string + len(strings), strings + value + b"\0"
-        entries += DYNAMIC.pack(tag, value)
+            entries += DYNAMIC.pack(tag, first_string + len(strings))
+            strings += value + b"\0"
+        else:
+            entries += DYNAMIC.pack(tag, value)
 
     def segment(kind: int, start: int, size: int, alignment: int) -> bytes:
         place = address + start
