@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from tfcore import (
+        autodiff as autodiff,
         autograph as autograph,
         bitwise as bitwise,
         compat as compat,
@@ -41,11 +42,13 @@ if TYPE_CHECKING:
         signal as signal,
         strings as strings,
         sysconfig as sysconfig,
+        test as test,
         train as train,
     )
     from tfcore._api import *  # noqa: F403
 else:
     _NAMESPACES = (
+        "autodiff",
         "bitwise",
         "autograph",
         "compat",
@@ -70,6 +73,7 @@ else:
         "signal",
         "strings",
         "sysconfig",
+        "test",
         "train",
     )
     # Modules that reach these through the package, to avoid a cycle, do not import them.

@@ -84,6 +84,18 @@ from tfcore._arrays.values import (
     timestamp as timestamp,
     tuple as tuple,
 )
+from tfcore._autodiff.backward import UnconnectedGradients as UnconnectedGradients
+from tfcore._autodiff.custom import (
+    custom_gradient as custom_gradient,
+    grad_pass_through as grad_pass_through,
+    recompute_grad as recompute_grad,
+)
+from tfcore._autodiff.graphs import gradients as gradients, hessians as hessians
+from tfcore._autodiff.registry import (
+    RegisterGradient as RegisterGradient,
+    no_gradient as no_gradient,
+)
+from tfcore._autodiff.tape import GradientTape as GradientTape
 from tfcore._context import (
     executing_eagerly as executing_eagerly,
     init_scope as init_scope,
@@ -135,6 +147,10 @@ from tfcore._graph_functions import (
     name_scope as name_scope,
 )
 from tfcore._importer import import_graph_def as import_graph_def
+from tfcore._indexed_slices import (
+    IndexedSlices as IndexedSlices,
+    IndexedSlicesSpec as IndexedSlicesSpec,
+)
 from tfcore._indexing import newaxis as newaxis
 from tfcore._logging import get_logger as get_logger
 from tfcore._operation import Operation as Operation

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from tfcore import _context, _core
+from tfcore import _context, _core, _recording
 from tfcore._attrs import Attr, encode_attr
 from tfcore._convert import to_matching_tensors, to_tensor
 from tfcore._schema import ArgSchema, OpSchema, get_schema
@@ -50,8 +50,12 @@ def apply_schema(
     graph = _graph_for(inputs)
     if graph is not None:
         operation = graph._add_op(schema, arguments, attrs, name)
+        if _recording.state.recorders:
+            _recording.record(schema.name, inputs, attrs, operation.outputs)
         return schema.group_outputs(operation.outputs, attrs) if schema.outputs else operation
     outputs = _run(schema, inputs, attrs)
+    if _recording.state.recorders:
+        _recording.record(schema.name, inputs, attrs, outputs)
     return schema.group_outputs(outputs, attrs) if schema.outputs else None
 
 

@@ -40,6 +40,8 @@ class EagerTensor(_core.TensorValue, Tensor):
     """A tensor that holds its value."""
 
     __slots__ = ("__dict__", "__weakref__")
+    # Its place in the history that tapes keep.
+    _source: Any = None
 
     @property
     def dtype(self) -> DType:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcore import _context
+from tfcore import _context, _recording
 from tfcore._apply import apply_op, apply_single
 from tfcore._convert import convert_to_tensor
 from tfcore._dtypes import DType
@@ -132,6 +132,7 @@ class Variable(Operand):
         self._shape = shape
         self._name = name.removesuffix(":0")
         self._trainable = trainable
+        _recording.note_variable(self)
 
     def _join(self, graph: Graph) -> None:
         with graph.name_scope(self._name + "/"):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from tfcore import _context, _core, _dtypes, errors
+from tfcore import _context, _core, _dtypes, _recording, errors
 from tfcore._apply import apply_op
 from tfcore._dtypes import DType
 from tfcore._operation import SymbolicTensor
@@ -107,6 +107,8 @@ class Definition:
         """Runs at once or adds a node, as an op would."""
         if _context.building_graph() is not None:
             return self._add_call([*arguments, *self.captures])
+        if _recording.state.recorders:
+            return _recording.call(self, arguments)
         return self.run(arguments)
 
     def _add_call(self, inputs: list[Tensor]) -> list[Any]:

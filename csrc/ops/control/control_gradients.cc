@@ -17,8 +17,8 @@ Val Merge(Grad& g, int input) { return Op("Switch", {g.dy(), Equal(g.y(1), input
 }  // namespace
 
 TFC_GRADIENTS(control, control) {
-  rules.Add("Identity IdentityN RefIdentity Snapshot PlaceholderWithDefault", kShapes,
-            [](Grad& g, int i) { return g.has_dy(i) ? g.dy(i) : Val(); });
+  rules.Add("Identity IdentityN RefIdentity Snapshot PlaceholderWithDefault GuaranteeConst",
+            kShapes, [](Grad& g, int i) { return g.has_dy(i) ? g.dy(i) : Val(); });
   rules.None("StopGradient");
   rules.Add("PreventGradient", kShapes, [](Grad& g) {
     Fail(Code::kNotFound, "Gradient explicitly disabled. Reason: ", g.attrs().GetString("message"));

@@ -56,12 +56,13 @@ Vals GeneralConvolution(Grad& g) {
   }
   const int rank = filter.rank();
   const char* format = rank == 4 ? (is_last ? "NHWC" : "NCHW") : (is_last ? "NDHWC" : "NCDHW");
-  const Val y =
-      g.Op(rank == 4 ? "Conv2D" : "Conv3D", {x, filter},
-           {{"data_format", format},
-            {"strides", ForAllAxes(g, "strides", added_axis, rank, 1, 1)},
-            {"dilations", ForAllAxes(g, "dilations", added_axis, rank, 1, 1)},
-            {"explicit_paddings", ForAllAxes(g, "explicit_paddings", added_axis, rank, 2, 0)}});
+  AttrMap attrs = g.attrs();
+  attrs.Set("data_format", format);
+  for (const char* attr : {"strides", "dilations"}) {
+    attrs.Set(attr, ForAllAxes(g, attr, added_axis, rank, 1, 1));
+  }
+  attrs.Set("explicit_paddings", ForAllAxes(g, "explicit_paddings", added_axis, rank, 2, 0));
+  const Val y = Op(rank == 4 ? "Conv2D" : "Conv3D", Vals{x, filter}, {}, &attrs);
   return {LikeInput(y, g.y())};
 }
 

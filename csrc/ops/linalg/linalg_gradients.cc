@@ -154,8 +154,12 @@ Val Svd(Grad& g, int) {
   const Val u_skew = u_turn - Adjoint(u_turn), v_skew = v_turn - Adjoint(v_turn);
   middle = middle + InverseGaps(values * values) * (u_skew * across + Expand(values, -1) * v_skew) +
            Binary("DivNoNan", Diagonal(u_skew), across * 2);
-  const Val u_outside = Binary("DivNoNan", u.gradient - MatMul(u.vectors, u_turn), across);
-  const Val v_outside = Binary("DivNoNan", v.gradient - MatMul(v.vectors, v_turn), across);
+  // What leaves the vectors' span. If they span everything, that is rounding error over a value.
+  const auto outside = [&](const Basis& basis, Val turn) {
+    const Val rest = basis.gradient - MatMul(basis.vectors, turn);
+    return Binary("DivNoNan", Where(Dim(basis.vectors, -2) > count, rest, 0), across);
+  };
+  const Val u_outside = outside(u, u_turn), v_outside = outside(v, v_turn);
   return MatMul(MatMul(u.vectors, middle) + u_outside, v.vectors, false, true) +
          MatMul(u.vectors, v_outside, false, true);
 }

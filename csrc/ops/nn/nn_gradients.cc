@@ -171,7 +171,6 @@ TFC_GRADIENTS(nn, nn) {
   rules.Add("TopK TopKV2", kShapes,
             [](Grad& g, int) { return Scattered(g.dy(), FlatIndices(g.y(1), g.x(), -1), g.x()); });
   rules.Add("NthElement", kAll, NthElement);
-  rules.None("CTCGreedyDecoder");
 
   rules.Formula("LRN", LocalResponse);
   rules.Add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", kAll, BatchNorm);

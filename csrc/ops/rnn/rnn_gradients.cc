@@ -67,6 +67,8 @@ TFC_GRADIENTS(rnn, rnn) {
   rules.Formula("LSTMBlockCell", [](Grad& g) { return LstmStep(g, g.x(), g.x(1), g.x(2)); });
   rules.Formula("BlockLSTM BlockLSTMV2", LstmSequence);
   rules.Formula("GRUBlockCell", GruCell);
+  rules.Refuse("BlockLSTMGrad BlockLSTMGradV2 LSTMBlockCellGrad GRUBlockCellGrad",
+               "The op that it is the gradient of can be differentiated to any order.");
 }
 
 }  // namespace tfcore

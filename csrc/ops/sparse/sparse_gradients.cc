@@ -25,13 +25,38 @@ Val ReduceSum(Grad& g, int) {
   return Op("GatherNd", {Reshape(dy, Where(is_reduced, 1, g.x(2))), Where(is_reduced, 0, g.x())});
 }
 
-// Sorts out which output entry has each of the input's indices, without making a dense tensor.
-Val SparseAdd(Grad& g, int input) {
-  if (input == 6) return {};
-  const Val both = Concat({g.y(0), g.x(input - 1)}, 0), count = Dim(g.y(0), 0);
+// A sparse tensor's values at other indices, and zeros where it has none.
+Val LookUp(Val indices, Val values, Val wanted) {
+  const Val both = Concat({indices, wanted}, 0), count = Dim(indices, 0);
   const Val groups = Op("UniqueV2", {both, Ints({0})})[1];
-  const Val totals = AddRows(g.dy(1), Gather(groups, Iota(count)), Dim(both, 0));
-  return Gather(totals, Gather(groups, Iota(SizeOf(g.x(input))) + count));
+  const Val totals = AddRows(values, Gather(groups, Iota(count)), Dim(both, 0));
+  return Gather(totals, Gather(groups, Iota(Dim(wanted, 0)) + count));
+}
+
+Val SparseAdd(Grad& g, int input) {
+  return input == 6 ? Val() : LookUp(g.y(0), g.dy(1), g.x(input - 1));
+}
+
+// As with dense operands, the first wins a tie.
+Val SparseExtreme(Grad& g, int input) {
+  const Val a = LookUp(g.x(0), g.x(1), g.y(0)), b = LookUp(g.x(3), g.x(4), g.y(0));
+  const Val is_first = g.Is("SparseSparseMaximum") ? a >= b : a <= b;
+  const Val won = input == 1 ? Where(is_first, g.dy(1), 0) : Where(is_first, 0, g.dy(1));
+  return LookUp(g.y(0), won, g.x(input - 1));
+}
+
+Vals WithDense(Grad& g) {
+  const Val shape = Cast(ShapeOf(g.x(3)), DType::kInt64);
+  const Val padding = Fill(Join({SizeOf(g.x(2)) - SizeOf(shape)}), 1, DType::kInt64);
+  const Val full = Concat({padding, shape}, 0);
+  const Val other = Op("GatherNd", {Reshape(g.x(3), full), g.x() % full});
+  if (g.Is("SparseDenseCwiseAdd")) return {g.x(1) + other};
+  return {g.Is("SparseDenseCwiseMul") ? g.x(1) * other : g.x(1) / other};
+}
+
+Val SparseSoftmax(Grad& g, int) {
+  const Val outer = Gather(g.x(), Iota(Dim(g.x(), 1) - 1), 1);
+  return (g.dy() - LookUp(outer, g.dy() * g.y(), outer)) * g.y();
 }
 
 }  // namespace
@@ -46,7 +71,11 @@ TFC_GRADIENTS(sparse, sparse) {
   rules.Formula("SparseTensorDenseMatMul", SparseMatMul);
   rules.Add("SparseReduceSum SparseReduceSumSparse", kShapes, ReduceSum);
   rules.Refuse("SparseReduceMax SparseReduceMaxSparse", "Use UnsortedSegmentMax on the values.");
-  rules.None("RaggedRange");
+  rules.Formula("SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv", WithDense);
+  rules.Add("SparseSoftmax", kOutputs, SparseSoftmax);
+  rules.Add("SparseSparseMaximum SparseSparseMinimum", kInputs, SparseExtreme);
+  rules.Refuse("RaggedTensorToVariant RaggedTensorFromVariant", "It packs tensors into variants.");
+  rules.None("RaggedRange EditDistance");
 }
 
 }  // namespace tfcore

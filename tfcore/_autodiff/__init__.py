@@ -1,0 +1,1 @@
+"""Differentiation: tapes, forward mode, gradients in graphs, and the rules for functions."""
