@@ -50,9 +50,10 @@ def apply_schema(
     graph = _graph_for(inputs)
     if graph is not None:
         operation = graph._add_op(schema, arguments, attrs, name)
+        results = operation.outputs  # Recording may give the node more of them.
         if _recording.state.recorders:
-            _recording.record(schema.name, inputs, attrs, operation.outputs)
-        return schema.group_outputs(operation.outputs, attrs) if schema.outputs else operation
+            _recording.record(schema.name, inputs, attrs, results)
+        return schema.group_outputs(results, attrs) if schema.outputs else operation
     outputs = _run(schema, inputs, attrs)
     if _recording.state.recorders:
         _recording.record(schema.name, inputs, attrs, outputs)

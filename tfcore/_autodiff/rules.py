@@ -90,7 +90,9 @@ def _node_back(operation: Operation, gradients: list[Any], wanted: list[bool]) -
     from tfcore._autodiff import branches, custom, loops
 
     op, inputs, core = operation.type, operation.inputs, operation.graph._core
+    # Being differentiated may have given the node more inputs and outputs.
     wanted = wanted + [False] * (len(inputs) - len(wanted))
+    gradients = gradients + [None] * (len(operation.outputs) - len(gradients))
     if override := override_of(operation):
         if (backward := custom.backward_of(operation)) is not None:
             return backward(gradients, wanted)
