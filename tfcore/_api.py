@@ -142,10 +142,7 @@ from tfcore._dtypes import (
     variant as variant,
 )
 from tfcore._graph import Graph as Graph
-from tfcore._graph_functions import (
-    control_dependencies as control_dependencies,
-    name_scope as name_scope,
-)
+from tfcore._graph_functions import control_dependencies as control_dependencies
 from tfcore._importer import import_graph_def as import_graph_def
 from tfcore._indexed_slices import (
     IndexedSlices as IndexedSlices,
@@ -153,6 +150,11 @@ from tfcore._indexed_slices import (
 )
 from tfcore._indexing import newaxis as newaxis
 from tfcore._logging import get_logger as get_logger
+from tfcore._module import Module as Module
+from tfcore._name_scope import (
+    get_current_name_scope as get_current_name_scope,
+    name_scope as name_scope,
+)
 from tfcore._operation import Operation as Operation
 from tfcore._plugins._named import load_library as load_library, load_op_library as load_op_library
 from tfcore._print import print as print

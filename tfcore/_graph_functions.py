@@ -15,12 +15,6 @@ from tfcore._tensor import Tensor
 from tfcore._variable import Variable
 
 
-def name_scope(name: str) -> AbstractContextManager[str]:
-    """Puts a prefix before the names of new nodes. It has no effect in eager mode."""
-    graph = _context.building_graph()
-    return nullcontext(name + "/") if graph is None else graph.name_scope(name)
-
-
 def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
     """Makes the nodes added in this block run after these. It has no effect in eager mode."""
     graph = _context.building_graph()

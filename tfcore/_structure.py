@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import collections
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -39,6 +39,8 @@ class CompositeSpec:
 
     kind: type
     components: tuple[TensorSpec | None, ...]
+    #: The class number, state and class name in the file, for saving it again.
+    saved: tuple[int, Any, str] | None = field(default=None, compare=False, repr=False)
 
     def split(self, value: Any) -> list[Any]:
         """Takes any object with the attributes of TensorFlow's class."""
@@ -67,6 +69,12 @@ def decode_structure(value: Any) -> Any:
 
 def decode_type_spec(proto: Any) -> TensorSpec | CompositeSpec:
     state = decode_structure(proto.type_state)
+    spec = _spec_from_state(proto, state)
+    saved = proto.type_spec_class, state, proto.type_spec_class_name
+    return replace(spec, saved=saved) if isinstance(spec, CompositeSpec) else spec
+
+
+def _spec_from_state(proto: Any, state: Any) -> TensorSpec | CompositeSpec:
     if proto.type_spec_class == _VARIABLE:
         return TensorSpec(None, _dtypes.resource)
     if proto.type_spec_class == _SPARSE:

@@ -14,10 +14,12 @@ from tfcore._convert import convert_to_tensor
 from tfcore._dtypes import DType
 from tfcore._graph import Graph, GraphKeys
 from tfcore._indexing import is_mask, slice_arguments
+from tfcore._name_scope import scoped_name
 from tfcore._operand import Operand
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._shape import TensorShape
 from tfcore._tensor import EagerTensor, Tensor
+from tfcore._trackable import HandleOnFirstUse, watch_first_use
 from tfcore._variable_options import (
     VariableAggregation,
     VariableSynchronization,
@@ -35,6 +37,7 @@ class Variable(Operand):
     Made in a graph, it has its value in each session once `initializer` has run there.
     """
 
+    _handle: Tensor = HandleOnFirstUse()  # type: ignore[assignment]
     _initializer: Operation | None = None
     _initial_value: Tensor | None = None
     _constraint: Callable[[Any], Any] | None = None
@@ -87,7 +90,7 @@ class Variable(Operand):
         if _context.inside_function():
             from tfcore._tracing.variables import lift_initial_value
 
-            lifted = lift_initial_value(initial_value, dtype)
+            lifted, name = lift_initial_value(initial_value, dtype), scoped_name(name)
             with _context.init_scope():
                 return self._create(lifted, dtype, shape, name, trainable)
         if callable(initial_value):
@@ -97,8 +100,7 @@ class Variable(Operand):
         declared.assert_is_compatible_with(value.shape)
 
         graph = _context.building_graph()
-        if graph is not None:
-            name = graph.unique_name(name)
+        name = scoped_name(name) if graph is None else graph.unique_name(name)
         handle = apply_op(
             "VarHandleOp",
             dtype=value.dtype,
@@ -112,6 +114,8 @@ class Variable(Operand):
         if graph is not None:
             self._initial_value = value
             self._join(graph)
+        else:
+            watch_first_use(self)
 
     @classmethod
     def _from_handle(

@@ -54,7 +54,7 @@ class Encoder {
       shapes.emplace_back(body_.graph->ShapeOf(feed));
     }
     function_.Entry(kAttrs, "_input_shapes", EncodeAttrValue(AttrValue::List(std::move(shapes))));
-    for (const Node* node : nodes_) AddNode(*node);
+    for (Node* node : nodes_) AddNode(*node);
     for (const Output& fetch : body_.fetches) {
       function_.Entry(kResults, Declare(kOutputs, fetch), Reference(fetch));
     }
@@ -116,9 +116,19 @@ class Encoder {
     return before;
   }
 
-  void AddNode(const Node& node) {
+  AttrValue OutputShapes(Node& node) const {
+    std::vector<AttrValue> shapes;
+    for (Output output{&node, 0}; shapes.size() < node.output_types.size(); ++output.index) {
+      shapes.emplace_back(body_.graph->ShapeOf(output));
+    }
+    return AttrValue::List(std::move(shapes));
+  }
+
+  void AddNode(Node& node) {
     if (!node.is_known_op) OpRegistry::Global().Get(node.op->name);
     NodeDef def{node.name, node.op->name, {}, node.device, node.attrs, node.unknown_fields};
+    // A call has no shape function that could work these out again.
+    if (def.op.ends_with("PartitionedCall")) def.attrs.Set("_output_shapes", OutputShapes(node));
     for (const Output& input : node.inputs) def.inputs.push_back(Reference(input));
     std::set<int> listed;
     for (const Node* before : Predecessors(node)) {

@@ -108,7 +108,7 @@ def starts_as_none(x):
     [
         (one_branch, ValueError, r"(?s)'y' must also be initialized in the else.*if x > 0"),
         (two_dtypes, TypeError, "'x' has dtype int32 in the main branch, but dtype float32"),
-        (returns_sometimes, ValueError, "return value is .* and None in the other"),
+        (returns_sometimes, ValueError, "return value is None in one branch"),
         (changes_shape, ValueError, r"'x' has shape \(\) before the loop, but shape \(2,\)"),
         (appends, TypeError, r"(?s)out of scope.*items.append\(x \* 2\)"),
         (starts_as_none, ValueError, "'best' is None before a loop"),

@@ -110,6 +110,13 @@ class ConcreteFunction:
         parameters = self.graph.parameters
         return {tensor.op.name: spec for tensor, spec in zip(parameters, specs, strict=True)}
 
+    def _flat_specs(self) -> dict[str, TensorSpec]:
+        return self._specs
+
+    @property
+    def _signature(self) -> inspect.Signature:
+        return self._traced.signature
+
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
         """Takes the arguments of the Python function, or else one value for each tensor."""
         try:

@@ -106,12 +106,13 @@ class Definition:
     def call(self, arguments: Sequence[Tensor]) -> list[Any]:
         """Runs at once or adds a node, as an op would."""
         if _context.building_graph() is not None:
-            return self._add_call([*arguments, *self.captures])
+            return self.add_call([*arguments, *self.captures])
         if _recording.state.recorders:
             return _recording.call(self, arguments)
         return self.run(arguments)
 
-    def _add_call(self, inputs: list[Tensor]) -> list[Any]:
+    def add_call(self, inputs: list[Tensor]) -> list[Any]:
+        """Adds a node that calls the function. `inputs` end with what stands for the captures."""
         op = "StatefulPartitionedCall" if self.is_stateful else "PartitionedCall"
         results: list[SymbolicTensor] = apply_op(op, inputs, Tout=self.output_dtypes, f=self)
         for result, known in zip(results, self.outputs, strict=False):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, cast
 
-from tfcore import _context, _dtypes, errors
+from tfcore import _context, _dtypes, _trackable, errors
 from tfcore._attrs import Attr
 from tfcore._dtypes import DType
 from tfcore._graph import Graph
@@ -136,7 +136,8 @@ class FuncGraph(Graph):
 
     def _add_constant(self, value: EagerTensor, name: str) -> SymbolicTensor:
         dtype = value.dtype
-        if math.prod(value._dims) > _LARGEST_CONSTANT or not dtype.is_numpy_compatible:
+        is_large = math.prod(value._dims) > _LARGEST_CONSTANT
+        if is_large or not dtype.is_numpy_compatible or id(value) in _trackable.assets:
             return self.capture(value)
         if not (dtype.is_floating or dtype.is_complex):
             return super()._add_constant(value, name)

@@ -131,15 +131,15 @@ def _anything(*args: Any, **kwargs: Any) -> None:
     """Has the signature of a function whose own was not saved."""
 
 
-def decode_parameters(function_spec: bytes | None) -> tuple[inspect.Signature, bool]:
-    """A saved function's Python signature, and whether it was given an `input_signature`."""
+def decode_parameters(function_spec: bytes | None) -> tuple[inspect.Signature, Any]:
+    """A saved function's Python signature, and its `input_signature` or None."""
     spec = _protos.decode("FunctionSpec", function_spec or b"")
-    is_typed = decode_structure(spec.input_signature) is not None
+    input_signature = decode_structure(spec.input_signature)
     argspec = decode_structure(spec.fullargspec)
     try:
-        return _signature_of(argspec, spec.is_method), is_typed
+        return _signature_of(argspec, spec.is_method), input_signature
     except (AttributeError, ValueError):  # none was saved, or its names are not Python's
-        return inspect.signature(_anything), is_typed
+        return inspect.signature(_anything), input_signature
 
 
 def _signature_of(argspec: Any, is_method: bool) -> inspect.Signature:

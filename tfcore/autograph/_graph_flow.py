@@ -94,12 +94,12 @@ class _Merge:
             except (TypeError, ValueError):
                 raise BranchMismatchError(
                     f"{title} is {values[0]!r} in one branch of a conditional on a tensor, and "
-                    f"{values[1]!r} in the other. Only tensors, and what converts to them, may differ."
+                    f"{values[1]!r} in the other. Only what converts to a tensor may differ."
                 ) from None
         first, second = (tensor.dtype.base_dtype.name for tensor in tensors)
         if first != second:
             raise BranchMismatchError(
-                f"{title} has dtype {first} in the main branch, but dtype {second} in the else branch."
+                f"{title} has dtype {first} in the main branch, but dtype {second} in the other."
             )
         return tensors
 

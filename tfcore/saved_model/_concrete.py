@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from tfcore import _core
 from tfcore._spec import TensorSpec
 from tfcore._structure import fill_structure, map_structure, tensor_specs_of
-from tfcore._tensor import EagerTensor
+from tfcore._tensor import Tensor
+from tfcore._tracing.definition import Definition
 from tfcore._tracing.matching import Leniency, MismatchError, TensorMismatchError, to_argument
 
 
@@ -37,8 +38,14 @@ class ConcreteFunction(ABC):
     def _input_specs(self) -> Sequence[TensorSpec | None]:
         """One for each keyword."""
 
+    @property
     @abstractmethod
-    def _compile(self) -> _core.Callable: ...
+    def _definition(self) -> Definition:
+        """The computation as a function of a library."""
+
+    @property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(lambda *args, **kwargs: None)
 
     @property
     def name(self) -> bytes:
@@ -67,18 +74,26 @@ class ConcreteFunction(ABC):
     def _specs(self) -> dict[str, TensorSpec | None]:
         return dict(zip(self._keywords, self._input_specs(), strict=False))
 
-    @cached_property
-    def _callable(self) -> _core.Callable:
-        return self._compile()
+    def _flat_specs(self) -> dict[str, Any]:
+        """A name for each input tensor, whether or not a call can use it."""
+        specs = self._input_specs()
+        if len(specs) == len(self._keywords):
+            return self._specs
+        names = [(spec and spec.name) or f"args_{i}" for i, spec in enumerate(specs)]
+        names = [f"{name}_{i}" if name in names[:i] else name for i, name in enumerate(names)]
+        return dict(zip(names, specs, strict=True))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            return self._run(self._bind(args, kwargs))
+            return self._call_flat(self._bind(args, kwargs))
         except MismatchError as error:
             raise TensorMismatchError(None, None, f"In a call of {self._name}, {error}.") from None
 
-    def _run(self, tensors: list[EagerTensor]) -> Any:
-        results = self._callable.run(tensors)
+    def _compute(self, tensors: list[Tensor]) -> list[Any]:
+        return self._definition.call(tensors)
+
+    def _call_flat(self, tensors: list[Tensor]) -> Any:
+        results = self._compute(tensors)
         if self._output_keys:
             return dict(zip(self._output_keys, results, strict=False))
         return fill_structure(self.structured_outputs, iter(results))
@@ -92,7 +107,7 @@ class ConcreteFunction(ABC):
         )
         return sorted(outputs) if is_flat else []
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
         specs = self._specs
         values = dict(zip(specs, args[: self._max_positional], strict=False)) | kwargs
         if values.keys() != specs.keys() or len(values) != len(args) + len(kwargs):

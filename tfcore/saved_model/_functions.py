@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tfcore import _core, _protos, errors
+from tfcore import _context, _core, _protos, errors
 from tfcore._model_file import reporting_damage
 from tfcore._spec import TensorSpec
 from tfcore._structure import decode_structure, tensor_specs_of
-from tfcore._tensor import EagerTensor
+from tfcore._tensor import Tensor
+from tfcore._tracing.definition import Definition
 from tfcore._tracing.matching import Leniency, MismatchError, decode_parameters, match
 from tfcore._variable import Variable
 from tfcore.saved_model._concrete import ConcreteFunction
@@ -101,35 +102,39 @@ class Trace(ConcreteFunction):
             raise ValueError(f"it lacks the function {self._function_name}")
         return declared
 
-    def _compile(self) -> _core.Callable:
+    @cached_property
+    def _definition(self) -> Definition:
         scope = self._scope
-        with reporting_damage(scope.directory):
+        with reporting_damage(scope.directory), _context.init_scope():
             captures = [captured_tensor(item) for item in self._description[2]]
             if len(self._declaration()[1]) < len(self.outputs):
                 raise ValueError(f"the function {self._function_name} has too few results")
-        return _core.make_function_callable(
-            scope.library, self._function_name, captures, scope.resources
-        )
+        name = self._function_name
+        return Definition(scope.library, name, captures, self.outputs, scope.resources)
+
+    @property
+    def captured_inputs(self) -> list[Tensor]:
+        return list(self._definition.captures)
 
     @cached_property
-    def _parameters(self) -> inspect.Signature:
+    def _signature(self) -> inspect.Signature:
         return decode_parameters(self._function_spec)[0]
 
     @cached_property
     def _traced_call(self) -> inspect.BoundArguments:
         args, kwargs = self.structured_input_signature
         with reporting_damage(self._scope.directory):
-            call = self._parameters.bind(*args, **kwargs)
+            call = self._signature.bind(*args, **kwargs)
         call.apply_defaults()
         return call
 
     @cached_property
     def _positional_names(self) -> list[str]:
-        parameters = self._parameters.parameters.values()
+        parameters = self._signature.parameters.values()
         names = [item.name for item in parameters if item.kind is item.POSITIONAL_OR_KEYWORD]
         return names + [f"argument {i}" for i in range(len(names), len(self._traced_call.args))]
 
-    def _match(self, call: inspect.BoundArguments, leniency: Leniency) -> list[EagerTensor]:
+    def _match(self, call: inspect.BoundArguments, leniency: Leniency) -> list[Tensor]:
         """The tensors of a call whose defaults are filled in, or else MismatchError."""
         traced = self._traced_call
         saved_args, saved_kwargs, args, kwargs = traced.args, traced.kwargs, call.args, call.kwargs
@@ -145,7 +150,7 @@ class Trace(ConcreteFunction):
             tensors += match(saved_kwargs[name], kwargs[name], name, leniency)
         return tensors
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[EagerTensor]:
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
         """Takes one value for each tensor, or else the arguments of the Python function."""
         if not self._takes_keywords:
             return self._match(self._complete(args, kwargs), Leniency.CASTS)
@@ -165,7 +170,7 @@ class Trace(ConcreteFunction):
 
     def _complete(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> inspect.BoundArguments:
         """Arguments that were Python values when the function was traced may be left out."""
-        call = self._parameters.bind_partial(*args, **kwargs)
+        call = self._signature.bind_partial(*args, **kwargs)
         for name, saved in self._traced_call.arguments.items():
             if not tensor_specs_of(saved):
                 call.arguments.setdefault(name, saved)
@@ -189,12 +194,37 @@ class Function:
         return [Trace(self._scope, name, self._function_spec) for name in self._names]
 
     @cached_property
-    def _parameters(self) -> tuple[inspect.Signature, bool]:
+    def _declared(self) -> tuple[inspect.Signature, Any]:
         with reporting_damage(self._scope.directory):
             return decode_parameters(self._function_spec)
 
+    @property
+    def _signature(self) -> inspect.Signature:
+        return self._declared[0]
+
+    @property
+    def input_signature(self) -> Any:
+        return self._declared[1]
+
+    def _concrete_functions(self) -> list[Trace]:
+        return self.concrete_functions
+
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        parameters, is_typed = self._parameters
+        is_typed = self.input_signature is not None
+        leniencies = [Leniency.CASTS] if is_typed else [Leniency.TENSORS, Leniency.LITERALS]
+        trace, tensors = self._select(args, kwargs, leniencies)
+        return trace._call_flat(tensors)
+
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> Trace:
+        """The saved trace that these arguments fit. A `TensorSpec` may stand for a tensor."""
+        if self.input_signature is not None and not args and not kwargs:
+            args = self.input_signature
+        return self._select(args, kwargs, [Leniency.SPECS])[0]
+
+    def _select(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], leniencies: list[Leniency]
+    ) -> tuple[Trace, list[Tensor]]:
+        parameters = self._signature
         try:
             call = parameters.bind(*args, **kwargs)
         except TypeError as error:
@@ -202,7 +232,7 @@ class Function:
             raise TypeError(f"In a call of {self.__name__}({names}): {error}.") from None
         call.apply_defaults()
         faults: list[str] = []
-        for leniency in [Leniency.CASTS] if is_typed else [Leniency.TENSORS, Leniency.LITERALS]:
+        for leniency in leniencies:
             faults = []
             for trace in self.concrete_functions:
                 try:
@@ -210,8 +240,8 @@ class Function:
                 except MismatchError as error:
                     faults.append(str(error))
                 else:
-                    return trace._run(tensors)
-        raise self._refusal(faults, is_typed)
+                    return trace, tensors
+        raise self._refusal(faults, self.input_signature is not None)
 
     def _refusal(self, faults: list[str], is_typed: bool) -> Exception:
         if not faults:

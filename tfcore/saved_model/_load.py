@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
-from tfcore import _core
+from tfcore import _context, _core
 from tfcore._model_file import StoredModel, Tags, reporting_damage
 from tfcore._protos import FilePath
 from tfcore.saved_model._graph_loader import GraphModel
 from tfcore.saved_model._object_loader import ObjectLoader
+
+
+@dataclass
+class LoadOptions:
+    """None of these has an effect."""
+
+    allow_partial_checkpoint: bool = False
+    experimental_io_device: str | None = None
+    experimental_skip_checkpoint: bool = False
+    experimental_variable_policy: Any = None
+    experimental_load_function_aliases: bool = False
 
 
 def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
@@ -27,7 +39,7 @@ def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
     model = StoredModel(export_dir, tags)
     model.require_usable()
     loaded: Any
-    with reporting_damage(model.directory):
+    with reporting_damage(model.directory), _context.init_scope():
         loaded = GraphModel(model) if model.object_graph is None else ObjectLoader(model).load()
     if hasattr(loaded, "__dict__"):
         loaded.tensorflow_version = model.info.tensorflow_version

@@ -12,7 +12,14 @@ from tfcore._tensor import EagerTensor
 from tfcore._variable import Variable
 from tfcore.saved_model import _optimizer_state
 from tfcore.saved_model._functions import Function, FunctionScope, Trace
-from tfcore.saved_model._objects import Asset, CallableObject, LoadedObject, Resource, SignatureMap
+from tfcore.saved_model._objects import (
+    Asset,
+    CallableObject,
+    LoadedObject,
+    MutableTable,
+    Resource,
+    SignatureMap,
+)
 from tfcore.saved_model._optimizer_state import OptimizerState
 from tfcore.saved_model._saved_state import SavedState
 
@@ -74,7 +81,9 @@ class ObjectLoader:
             return self._constants[node.constant.operation]
         if node.asset is not None:
             return Asset(self._asset_paths[node.asset.asset_file_def_index])
-        return Resource() if node.resource is not None else LoadedObject()
+        if node.resource is not None:
+            return MutableTable() if "table" in node.saveable_objects else Resource()
+        return LoadedObject()
 
     def _restore_variables(self) -> list[Variable]:
         node_ids = [i for i, node in enumerate(self._nodes) if node.variable is not None]
@@ -102,12 +111,19 @@ class ObjectLoader:
             elif hasattr(parent, "__dict__"):
                 vars(parent)[name] = child
 
+    def _trace(self, node_id: int) -> Any:
+        function = self._objects[node_id]
+        return function.concrete_functions[0] if isinstance(function, Function) else function
+
     def _restore_resources(self) -> None:
         for node_id, node in enumerate(self._nodes):
             for name, saveable in node.saveable_objects.items() if node.variable is None else ():
-                restore = self._objects[saveable.restore_function]
-                trace = restore.concrete_functions[0] if isinstance(restore, Function) else restore
-                trace._run(self._state.saveable_values(node_id, name))
+                save, restore = map(
+                    self._trace, (saveable.save_function, saveable.restore_function)
+                )
+                restore._call_flat(self._state.saveable_values(node_id, name))
+                if isinstance(table := self._objects[node_id], MutableTable) and name == "table":
+                    table._set_functions(save, restore)
         for item in self._objects:
             if isinstance(item, Resource) and "_initialize" in vars(item):
                 vars(item)["_initialize"]()

@@ -7,13 +7,15 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tfcore import _core
+from tfcore import _context, _core
+from tfcore._convert import to_tensor
 from tfcore._protos import FilePath
 from tfcore._tensor import EagerTensor
+from tfcore._trackable import Trackable, assets
 from tfcore._variable import Variable
 
 
-class LoadedObject:
+class LoadedObject(Trackable):
     """Stands for an object whose class is not saved. It has that object's saved attributes."""
 
     def __repr__(self) -> str:
@@ -36,21 +38,36 @@ class Resource(LoadedObject):
     @property
     def resource_handle(self) -> EagerTensor:
         """Made on first use: some resources exist only for the sake of their `_initialize`."""
-        with self.__lock:
+        with self.__lock, _context.init_scope():
             if self.__handle is None:
                 self.__handle = vars(self)["_create_resource"]()
             return self.__handle
 
 
-class Asset:
+class MutableTable(Resource):
+    """A table whose contents are in checkpoints, by way of two functions that were saved."""
+
+    def _set_functions(self, save: Any, restore: Any) -> None:
+        # In a closure, so that they are not taken for children.
+        self.__functions = lambda: (save, restore)
+
+    def export(self) -> tuple[Any, ...]:
+        return tuple(part["tensor"] for part in self.__functions()[0]._call_flat([to_tensor("")]))
+
+    def _import(self, keys: Any, values: Any) -> None:
+        self.__functions()[1]._call_flat([keys, values])
+
+
+class Asset(Trackable):
     """A file that belongs to a model."""
 
-    def __init__(self, path: FilePath) -> None:
-        name = os.fsencode(path)
+    def __init__(self, path: FilePath | EagerTensor) -> None:
+        name = os.fsencode(path.numpy() if isinstance(path, EagerTensor) else path)
         if b"://" not in name and not os.path.isabs(name):
             # The working directory may change before the file is read.
             name = os.path.join(os.getcwdb(), name)
         self._path = _core.tensor_from_strings([name], ())
+        assets[id(self._path)] = self
 
     @property
     def asset_path(self) -> EagerTensor:

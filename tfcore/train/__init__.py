@@ -1,8 +1,13 @@
-"""Reading checkpoints, and the `Example` messages."""
+"""Checkpoints, and the `Example` messages."""
 
 from typing import Any
 
 from tfcore import _missing, _protos
+from tfcore.train import experimental as experimental
+from tfcore.train._checkpoint import (
+    Checkpoint as Checkpoint,
+    CheckpointOptions as CheckpointOptions,
+)
 from tfcore.train._checkpoints import (
     get_checkpoint_state as get_checkpoint_state,
     latest_checkpoint as latest_checkpoint,
@@ -10,6 +15,7 @@ from tfcore.train._checkpoints import (
     load_checkpoint as load_checkpoint,
     load_variable as load_variable,
 )
+from tfcore.train._manager import CheckpointManager as CheckpointManager
 
 _MESSAGES = (
     "BytesList",

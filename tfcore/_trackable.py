@@ -1,0 +1,64 @@
+"""The base of objects whose attributes are saved, and the hooks of a restore that is put off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakValueDictionary
+
+#: By the id of an object that still lacks some of what a checkpoint has for it: what to call to try
+#: again. See _objects/restore.py.
+waiting: dict[int, list[Callable[[], None]]] = {}
+#: The ids of those that wait for an item of a list or dict, whose arrival nothing announces.
+waiting_for_items: set[int] = set()
+#: Assets by the id of their path's tensor, which a function must capture and not copy.
+assets: WeakValueDictionary[int, Any] = WeakValueDictionary()
+
+
+def retry(object_id: int) -> None:
+    for attempt in list(waiting.get(object_id, ())):
+        attempt()
+
+
+def retry_items() -> None:
+    for object_id in list(waiting_for_items):
+        retry(object_id)
+
+
+class Trackable:
+    """Checkpoints and SavedModels follow its attributes, through lists, tuples and dicts."""
+
+    def _tracked(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def _restore_pending(self) -> None:
+        retry(id(self))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if waiting:
+            retry(id(self))
+
+
+class HandleOnFirstUse:
+    """Serves the `_handle` of a variable that was made while a list or dict waited for items.
+
+    The variable may have become such an item since, and then has its value restored first.
+    """
+
+    def __get__(self, variable: Any, owner: type | None = None) -> Any:
+        if variable is None:
+            return self
+        state = vars(variable)
+        if "_unsettled_handle" not in state:
+            raise AttributeError("The variable has no handle: its __init__ has not run.")
+        handle = state["_unsettled_handle"]
+        retry_items()
+        if not waiting_for_items:
+            state["_handle"] = handle
+        return handle
+
+
+def watch_first_use(variable: Any) -> None:
+    if waiting_for_items:
+        vars(variable)["_unsettled_handle"] = vars(variable).pop("_handle")

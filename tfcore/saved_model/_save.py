@@ -1,0 +1,122 @@
+"""Writing a SavedModel."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import tfcore
+from tfcore import _context, _core, errors
+from tfcore._files import write_atomically
+from tfcore._objects.graph import OBJECT_GRAPH_KEY, require_no_v1_graph, write_tensors
+from tfcore._protos import FilePath, message_class
+from tfcore._trackable import Trackable
+from tfcore._variable import Variable
+from tfcore.io import gfile
+from tfcore.saved_model import _constants as names
+from tfcore.saved_model._export_graph import ServingGraph
+from tfcore.saved_model._export_objects import ExportedObjects
+
+# The release of TensorFlow whose ops and formats these files keep to.
+_FORMAT_RELEASE = "2.21.0"
+# What describes an earlier model in the same folder, and would be taken to describe this one.
+_STALE_FILES = ("fingerprint.pb", "keras_metadata.pb", names.SAVED_MODEL_FILENAME_PBTXT)
+_CALLBACK_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
+
+
+@dataclass
+class SaveOptions:
+    """Only `function_aliases`, a dict from names to `tf.function`s, has an effect."""
+
+    namespace_whitelist: Any = None
+    save_debug_info: bool = False
+    function_aliases: Any = None
+    experimental_debug_stripper: bool = False
+    experimental_io_device: str | None = None
+    experimental_variable_policy: Any = None
+    experimental_custom_gradients: bool = True
+    experimental_image_format: bool = False
+    experimental_skip_saver: bool = False
+    experimental_sharding_callback: Any = None
+    extra_tags: Any = None
+
+
+def save(
+    obj: Any, export_dir: FilePath, signatures: Any = None, options: SaveOptions | None = None
+) -> None:
+    """Saves an object, with the variables, tables, assets and traced functions that it leads to.
+
+    `signatures` is what a server runs: a function, or a dict of them by key. Each is concrete, or
+    has an `input_signature`. By default it is the object's function, if it has just one such.
+
+    The folder is not touched until the whole model has been traced and checked.
+    """
+    if _context.inside_function():
+        raise AssertionError("tf.saved_model.save cannot be called in a tf.function.")
+    require_no_v1_graph("saved_model.save")
+    if not isinstance(obj, Trackable | Variable):
+        raise ValueError(
+            f"tf.saved_model.save takes a tf.Module or another trackable object, not {obj!r}. "
+            "Assign a function or a list to an attribute of a tf.Module."
+        )
+    objects = ExportedObjects(obj, signatures)
+    contents = objects.graph.contents()
+    serialized = _build(objects, contents[OBJECT_GRAPH_KEY], options or SaveOptions())
+    for path, _ in objects.assets.values():
+        if not gfile.exists(path):
+            raise errors.NotFoundError(None, None, f"The model's asset {path} does not exist.")
+
+    directory = os.fsdecode(export_dir)
+    assets = os.path.join(directory, names.ASSETS_DIRECTORY)
+    gfile.makedirs(assets)
+    for path, name in objects.assets.values():
+        _copy(path, os.path.join(assets, name))
+    prefix = os.path.join(directory, names.VARIABLES_DIRECTORY, names.VARIABLES_FILENAME)
+    write_tensors(os.fsencode(prefix), contents)
+    write_atomically(os.path.join(directory, names.SAVED_MODEL_FILENAME_PB), serialized)
+    for name in _STALE_FILES:
+        if gfile.exists(os.path.join(directory, name)):
+            gfile.remove(os.path.join(directory, name))
+
+
+def _build(objects: ExportedObjects, object_graph: Any, options: SaveOptions) -> bytes:
+    model = message_class("SavedModel")(saved_model_schema_version=names.SAVED_MODEL_SCHEMA_VERSION)
+    meta = model.meta_graphs.add()
+    serving = ServingGraph(objects, meta, object_graph)
+    objects.fill(meta.object_graph_def, serving.graph, serving.tensors)
+    meta.graph_def.ParseFromString(serving.graph._core.serialize())
+
+    info = meta.meta_info_def
+    info.tags.extend([names.SERVING, *(options.extra_tags or ())])
+    info.tensorflow_version = _FORMAT_RELEASE
+    info.tensorflow_git_version = f"tfcore-{tfcore.__version__}"
+    bodies = [meta.graph_def.node, *(f.node_def for f in meta.graph_def.library.function)]
+    used = {node.op for body in bodies for node in body}
+    for op in sorted(used.intersection(_core.op_names())):
+        info.stripped_op_list.op.add().ParseFromString(_core.op_def(op))
+    if used & _CALLBACK_OPS:
+        tfcore.get_logger().warning(
+            "The model calls Python through py_function or numpy_function. That code is not saved, "
+            "so those functions will fail in any other process."
+        )
+    for alias, function in (options.function_aliases or {}).items():
+        traces = (
+            function._concrete_functions() if hasattr(function, "input_signature") else [function]
+        )
+        for trace in traces:
+            if trace._definition in serving.graph._callees:
+                info.function_aliases[serving.graph._callees[trace._definition]] = alias
+    return bytes(model.SerializeToString(deterministic=True))
+
+
+def _copy(source: str, target: str) -> None:
+    is_local = "://" not in source + target
+    if source == target or (is_local and os.path.realpath(source) == os.path.realpath(target)):
+        return
+    if not gfile.isdir(source):
+        gfile.copy(source, target, overwrite=True)
+        return
+    gfile.makedirs(target)
+    for name in gfile.listdir(source):
+        _copy(os.path.join(source, name), os.path.join(target, name))
