@@ -61,7 +61,9 @@ def textual(tf, folder):
     """Tables of each kind, and an asset."""
     (folder / "words.txt").write_text("cat\ndog\n")
     model = tf.Module()
-    initializer = tf.lookup.TextFileInitializer(str(folder / "words.txt"), tf.string, -2, tf.int64, -1)
+    initializer = tf.lookup.TextFileInitializer(
+        str(folder / "words.txt"), tf.string, -2, tf.int64, -1
+    )
     model.ids = tf.lookup.StaticHashTable(initializer, -1)
     pairs = tf.lookup.KeyValueTensorInitializer(["cat", "eel"], [1.5, 2.5])
     model.weights = tf.lookup.StaticHashTable(pairs, 0.0)
@@ -112,7 +114,9 @@ def run_in_session(tf, path, inputs):
         meta = tf.compat.v1.saved_model.loader.load(session, ["serve"], str(path))
         signature = meta.signature_def["serving_default"]
         feeds = {signature.inputs[name].name: value for name, value in inputs.items()}
-        return session.run([signature.outputs[key].name for key in sorted(signature.outputs)], feeds)
+        return session.run(
+            [signature.outputs[key].name for key in sorted(signature.outputs)], feeds
+        )
 
 
 def check_round_trip(case, folder, writer, *readers):
@@ -128,6 +132,8 @@ def check_round_trip(case, folder, writer, *readers):
         loaded = tf.saved_model.load(str(path))
         tf.saved_model.save(loaded, str(folder / str(number + 1)), loaded.signatures)
         assert_same(values_of(tf, use(tf, loaded)), expected)
-        outputs = loaded.signatures["serving_default"](**{k: tf.constant(v) for k, v in inputs.items()})
+        outputs = loaded.signatures["serving_default"](
+            **{k: tf.constant(v) for k, v in inputs.items()}
+        )
         assert_same(values_of(tf, outputs), served)
         assert_same(run_in_session(tf, path, inputs), served)

@@ -36,7 +36,9 @@ def saved(tmp_path):
 
 
 def test_keys_follow_the_attributes(saved):
-    keys = [key.removesuffix("/.ATTRIBUTES/VARIABLE_VALUE") for key, _ in tf.train.list_variables(saved)]
+    keys = [
+        key.removesuffix("/.ATTRIBUTES/VARIABLE_VALUE") for key, _ in tf.train.list_variables(saved)
+    ]
     assert keys == [
         "_CHECKPOINTABLE_OBJECT_GRAPH",
         "model/named/inner/bias",
@@ -119,13 +121,17 @@ def test_root_sharing_cycles_and_other_state(tmp_path):
     first.note.text = b"kept"
     first.v.assign("b")
     first.table.insert(np.int64([3]), [1.5])
-    first.random.normal([3])
+    first.random.reset_from_seed(5)
     path = checkpoint.save(tmp_path / "c")
     second, checkpoint = make()
     checkpoint.restore(path).assert_consumed()
-    assert (second.note.text, second.alias.numpy(), int(checkpoint.save_counter)) == (b"kept", b"b", 1)
+    assert (second.note.text, second.alias.numpy(), int(checkpoint.save_counter)) == (
+        b"kept",
+        b"b",
+        1,
+    )
     assert second.table.lookup(np.int64(3)) == 1.5
-    assert second.random.normal([]) == first.random.normal([])
+    np.testing.assert_array_equal(second.random.state, first.random.state)
 
 
 def test_what_cannot_be_saved_is_refused(tmp_path):

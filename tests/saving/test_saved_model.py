@@ -24,10 +24,15 @@ def test_tensorflows_models_can_be_saved_again(name, tmp_path):
     assert list(again.signatures) == list(loaded.signatures)
     for key, signature in loaded.signatures.items():
         inputs = {
-            name: tf.fill([d or 2 for d in spec.shape], "a" if spec.dtype == tf.string else tf.ones([], spec.dtype))
+            name: tf.fill(
+                [d or 2 for d in spec.shape],
+                "a" if spec.dtype == tf.string else tf.ones([], spec.dtype),
+            )
             for name, spec in signature.structured_input_signature[1].items()
         }
-        assert_same(values_of(tf, again.signatures[key](**inputs)), values_of(tf, signature(**inputs)))
+        assert_same(
+            values_of(tf, again.signatures[key](**inputs)), values_of(tf, signature(**inputs))
+        )
 
 
 def test_two_loaded_models_with_the_same_function_names_work_in_one_function(tmp_path):
@@ -47,7 +52,9 @@ def test_two_loaded_models_with_the_same_function_names_work_in_one_function(tmp
 
 
 def test_a_signature_of_tensorflow_1_works_in_a_function():
-    signature = next(iter(tf.saved_model.load(FIXTURES / "tf1_model" / "saved_model").signatures.values()))
+    signature = tf.saved_model.load(FIXTURES / "tf1_model" / "saved_model", ["serve"]).signatures[
+        "serving_default"
+    ]
     inputs = dict(np.load(FIXTURES / "tf1_model" / "inputs.npz"))
     inputs = {name: inputs[name] for name in signature.structured_input_signature[1]}
     traced = tf.function(lambda **values: signature(**values))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from tfcore import _nest
+from tfcore import _nest, _recording
 from tfcore._operation import SymbolicTensor
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
@@ -22,6 +22,7 @@ from tfcore._tracing.matching import (
     to_argument,
 )
 from tfcore._tracing.trace import flatten, pack
+from tfcore._variable import Variable
 
 
 def spec_of(tensor: Any) -> TensorSpec | None:
@@ -83,6 +84,16 @@ class ConcreteFunction:
     @property
     def function_def(self) -> Any:
         return self._definition.to_proto()
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """Those that the function reads or changes."""
+        found = map(_recording.variable_of, self._definition.captures)
+        return tuple(variable for variable in found if variable is not None)
+
+    @property
+    def trainable_variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self.variables if variable.trainable)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:

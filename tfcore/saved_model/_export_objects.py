@@ -159,7 +159,7 @@ class ExportedObjects:
             return self.graph.add(asset)
         if isinstance(tensor, EagerTensor) and tensor.dtype.is_numpy_compatible:
             return self.graph.add(tensor)
-        variable = _recording.variables.get(id(tensor))
+        variable = _recording.variable_of(tensor)
         subject = (
             f"a {tensor.dtype.name}" if variable is None else f"the variable '{variable.name}'"
         )
