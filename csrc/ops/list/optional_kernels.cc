@@ -1,35 +1,8 @@
 #include "core/kernel.h"
-#include "ops/list/elements.h"
+#include "ops/common/optional.h"
 
 namespace tfcore {
 namespace {
-
-struct Optional : Object {
-  static constexpr const char* kTypeName = "optional";
-
-  const char* type_name() const override { return kTypeName; }
-
-  Ref<Object> ZerosLike() const override {
-    auto zeros = MakeRef<Optional>();
-    for (const Tensor& component : components) {
-      zeros->components.push_back(ZerosLikeElement(component));
-    }
-    return zeros;
-  }
-
-  Ref<Object> Add(const Object& object) const override {
-    const auto& other = ObjectCast<Optional>(const_cast<Object*>(&object));
-    TFC_REQUIRE(components.size() == other.components.size(), "cannot add optionals of ",
-                components.size(), " and ", other.components.size(), " components");
-    auto sum = MakeRef<Optional>();
-    for (size_t i = 0; i < components.size(); ++i) {
-      sum->components.push_back(AddElements(components[i], other.components[i]));
-    }
-    return sum;
-  }
-
-  std::vector<Tensor> components;  // empty if there is no value
-};
 
 const std::vector<Tensor>& InputComponents(const KernelContext& ctx) {
   WithRank(ctx.input(0).shape(), 0, "optional");

@@ -1,4 +1,4 @@
-// The iterators that input pipelines leave in model files.
+// Iterators: resources that hold a position in a dataset.
 #include "core/op_registry.h"
 #include "ops/common/output_shapes.h"
 
@@ -16,7 +16,7 @@ OpBuilder& WithElementAttrs(OpBuilder& op) {
 
 }  // namespace
 
-TFC_OPS(state, iterator) {
+TFC_OPS(data, iterator) {
   for (const char* name : {"Iterator", "IteratorV2"}) {
     WithElementAttrs(ops.Add(name).Attr("shared_name: string").Attr("container: string"))
         .Out("handle: resource")
@@ -26,6 +26,19 @@ TFC_OPS(state, iterator) {
       .Attr("container: string = ''")
       .Attr("shared_name: string = ''")
       .Out("handle: resource")
+      .ShapeFn(shapes::Scalars);
+  for (const char* name : {"AnonymousIterator", "AnonymousIteratorV3"}) {
+    WithElementAttrs(ops.Add(name)).Out("handle: resource").ShapeFn(shapes::Scalars);
+  }
+  WithElementAttrs(ops.Add("AnonymousIteratorV2"))
+      .Out("handle: resource")
+      .Out("deleter: variant")
+      .ShapeFn(shapes::Scalars);
+  ops.Add("DeleteIterator").In("handle: resource").In("deleter: variant").ShapeFn(shapes::Scalars);
+  ops.Add("MakeIterator").In("dataset: variant").In("iterator: resource").ShapeFn(shapes::Scalars);
+  WithElementAttrs(ops.Add("IteratorGetNextAsOptional"))
+      .In("iterator: resource")
+      .Out("optional: variant")
       .ShapeFn(shapes::Scalars);
   for (const char* name : {"IteratorGetNext", "IteratorGetNextSync"}) {
     WithElementAttrs(ops.Add(name))

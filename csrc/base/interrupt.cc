@@ -1,0 +1,18 @@
+#include "base/interrupt.h"
+
+#include <atomic>
+
+namespace tfcore {
+namespace {
+
+std::atomic<void (*)()> interrupt_check{nullptr};
+
+}  // namespace
+
+void SetInterruptCheck(void (*check)()) { interrupt_check.store(check); }
+
+void CheckInterrupt() {
+  if (const auto check = interrupt_check.load()) check();
+}
+
+}  // namespace tfcore
