@@ -6,7 +6,8 @@
 namespace tfcore {
 
 // May be called from any thread.
-using HostCaller = std::vector<Tensor> (*)(const std::string& token, std::span<const Tensor> inputs);
+using HostCaller = std::vector<Tensor> (*)(const std::string& token,
+                                           std::span<const Tensor> inputs);
 
 void SetHostCaller(HostCaller caller);
 // Throws kUnimplemented if there is no front end with functions.

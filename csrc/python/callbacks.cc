@@ -7,6 +7,9 @@
 
 #include "base/background.h"
 #include "base/error.h"
+#include "base/interrupt.h"
+#include "core/host_function.h"
+#include "python/tensor_type.h"
 
 namespace tfcore::python {
 namespace {
@@ -64,6 +67,21 @@ Error DescribeException() {
   }
 }
 
+std::vector<Tensor> CallPython(const std::string& token, std::span<const Tensor> inputs) {
+  std::vector<Tensor> results;
+  WithGil([&] {
+    const Owned arguments(PyList_New(0));
+    for (const Tensor& input : inputs) {
+      if (PyList_Append(arguments.get(), WrapTensor(input).get()) != 0) throw PythonError();
+    }
+    static PyObject* module = nullptr;  // the GIL guards it
+    if (!module) module = Owned(PyImport_ImportModule("tfcore._callbacks")).Leak();
+    const Owned returned = CallMethod(module, "call", "(OO)", NewStr(token).get(), arguments.get());
+    for (PyObject* item : Items(returned.get())) results.push_back(TensorOf(item));
+  });
+  return results;
+}
+
 PyObject* AtExit(PyObject* /*module*/, PyObject* /*unused*/) {
   is_exiting = true;
   {
@@ -108,6 +126,8 @@ Held::~Held() {
 }
 
 void BindCallbacks(PyObject* module) {
+  SetInterruptCheck(CheckSignals);
+  SetHostCaller(CallPython);
   static PyMethodDef at_exit = {"_at_exit", AtExit, METH_NOARGS, nullptr};
   const Owned function(PyCFunction_New(&at_exit, module));
   CallMethod(Owned(PyImport_ImportModule("atexit")).get(), "register", "(O)", function.get());

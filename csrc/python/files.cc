@@ -1,10 +1,9 @@
 // Files for tfcore.io.gfile, and filesystems written in Python. Paths cross as bytes.
 #include "fs/files.h"
 
-#include <cstring>
-
 #include "base/error.h"
 #include "base/mutex.h"
+#include "formats/crc32c.h"
 #include "python/callbacks.h"
 
 namespace tfcore::python {
@@ -217,6 +216,8 @@ PyMethodDef Def(const char* name) {
 
 void RemoveTree(const std::string& path) { fs::RemoveTree(path); }
 
+uint64_t Checksum(std::string_view data) { return MaskCrc(Crc32c(data)); }
+
 uint64_t SizeOf(fs::ReadableFile* file) { return file->size(); }
 
 std::string Read(fs::ReadableFile* file, int64_t offset, int64_t count) {
@@ -245,6 +246,7 @@ auto Locked(Writer* writer) {
 
 void BindFiles(PyObject* module) {
   static PyMethodDef functions[] = {
+      Def<Checksum>("masked_crc32c"),
       Def<fs::Stat>("file_stat"),
       Def<fs::Exists>("file_exists"),
       Def<fs::ListDirectory>("file_list"),

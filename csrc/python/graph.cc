@@ -270,6 +270,16 @@ Ref<Callable> MakeSessionCallable(Session& session, const OutputIds& feed_ids,
   return session.MakeCallable(feeds, fetches, targets);
 }
 
+// Runs an op at once, with the functions that its attributes name.
+std::vector<Tensor> RunOpWithLibrary(const PreparedOp& op, const std::vector<Tensor>& inputs,
+                                     Ref<FunctionLibrary> library) {
+  const Ref<FunctionSource> functions =
+      FunctionsOf(std::move(library), Ref<ResourceManager>::Share(&EagerResources()));
+  RunEnvironment environment;
+  environment.functions = functions.get();
+  return op.Run(inputs, &environment);
+}
+
 void BindExecution(py::module_& module) {
   RefClass<ResourceManager>(module, "ResourceManager").def(py::init<>());
   module.def("eager_resources", [] { return Ref<ResourceManager>::Share(&EagerResources()); });
@@ -290,6 +300,7 @@ void BindExecution(py::module_& module) {
                                     std::move(resources));
       },
       ReleaseGil());
+  module.def("run_op_with_library", RunOpWithLibrary, ReleaseGil());
 
   RefClass<Session>(module, "Session")
       .def(py::init<Ref<Graph>>())
@@ -299,7 +310,6 @@ void BindExecution(py::module_& module) {
 
   module.def("is_optimization_enabled", IsOptimizationEnabled);
   module.def("set_optimization_enabled", SetOptimizationEnabled);
-  SetInterruptCheck(CheckSignals);
 }
 
 void BindRequirements(py::module_& module) {

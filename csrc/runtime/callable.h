@@ -32,7 +32,4 @@ Ref<FunctionSource> FunctionsOf(Ref<FunctionLibrary> library, Ref<ResourceManage
 bool IsOptimizationEnabled();
 void SetOptimizationEnabled(bool enabled);
 
-// Sets a check that long loops make now and then on the calling thread. It stops a run by throwing.
-void SetInterruptCheck(void (*check)());
-
 }  // namespace tfcore

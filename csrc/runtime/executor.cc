@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "base/platform/platform.h"
 #include "core/convert.h"
 #include "graph/link.h"
@@ -11,8 +12,6 @@ namespace tfcore {
 namespace {
 
 using Kind = Step::Kind;
-
-std::atomic<void (*)()> interrupt_check{nullptr};
 
 // What all regions of one run share.
 class Run {
@@ -28,7 +27,7 @@ class Run {
     const double now = platform::MonotonicSeconds();
     if (now < next_check_) return;
     const bool is_first_read = std::exchange(next_check_, now + kSecondsPerCheck) == 0;
-    if (const auto check = interrupt_check.load(); check && !is_first_read) check();
+    if (!is_first_read) CheckInterrupt();
   }
 
   ResourceManager& resources;
@@ -222,7 +221,5 @@ std::vector<Tensor> Execute(const Plan& plan, std::vector<Tensor> arguments,
   frame.Invoke(results.data());
   return results;
 }
-
-void SetInterruptCheck(void (*check)()) { interrupt_check.store(check); }
 
 }  // namespace tfcore

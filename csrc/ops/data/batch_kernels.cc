@@ -171,8 +171,8 @@ void Window(KernelContext& ctx) {
   const int64_t shift = InputPositive(ctx, "shift");
   const bool drops = InputFlag(ctx, "drop_remainder");
   SetDataset(ctx, CountGroups(input->cardinality, span, shift, drops), [=] {
-    return MakeCursor([=, cursor = input->Begin(), rows = std::vector<Element>(),
-                       gap = int64_t{0}](RunEnvironment& run, Element& out) mutable {
+    return MakeCursor([=, cursor = input->Begin(), rows = std::vector<Element>(), gap = int64_t{0}](
+                          RunEnvironment& run, Element& out) mutable {
       while (gap > 0 && Pull(cursor, run, out)) --gap;
       Fill(cursor, run, span, input->types.size(), rows);
       if (rows.empty() || (drops && std::ssize(rows) < span)) return false;

@@ -45,8 +45,8 @@ struct Zlib {
   static constexpr const char* kName = "libz.so.1";
 #endif
   void* const library = dlopen(kName, RTLD_NOW | RTLD_LOCAL);
-  int (*const init)(ZStream*, int, const char*, int) =
-      Find<int(ZStream*, int, const char*, int)>("inflateInit2_");
+  int (*const init)(ZStream*, int, const char*,
+                    int) = Find<int(ZStream*, int, const char*, int)>("inflateInit2_");
   int (*const inflate)(ZStream*, int) = Find<int(ZStream*, int)>("inflate");
   int (*const reset)(ZStream*) = Find<int(ZStream*)>("inflateReset");
   int (*const end)(ZStream*) = Find<int(ZStream*)>("inflateEnd");
@@ -87,8 +87,9 @@ class Inflater final : public RefCounted {
       is_midway_ = false;
       zlib_.reset(&stream_);
     } else if (result != 0 && result != kNoProgress) {
-      Fail(Code::kDataLoss, what, " cannot be decompressed: ",
-           stream_.message ? stream_.message : "unknown error", ". Check its compression type");
+      Fail(Code::kDataLoss, what,
+           " cannot be decompressed: ", stream_.message ? stream_.message : "unknown error",
+           ". Check its compression type");
     }
   }
 

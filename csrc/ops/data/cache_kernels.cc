@@ -94,8 +94,8 @@ class FileWriter final : public Cursor {
   }
 
   void WritePart() {
-    parts_.push_back(StrCat(prefix_, "_", getpid(), "_", reinterpret_cast<uintptr_t>(this), "_",
-                            parts_.size()));
+    parts_.push_back(
+        StrCat(prefix_, "_", getpid(), "_", reinterpret_cast<uintptr_t>(this), "_", parts_.size()));
     Ref<Cursor> input = std::move(input_);  // a failure to write ends the pass
     WriteBundle(parts_.back(), pending_);
     input_ = std::move(input);

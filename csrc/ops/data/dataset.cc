@@ -82,8 +82,9 @@ std::vector<Ref<Cursor>> BeginAll(const std::vector<Ref<Dataset>>& datasets) {
 }
 
 Ref<Dataset> DatasetIn(const Element& results) {
-  TFC_REQUIRE(results.size() == 1 && results[0].dtype() == DType::kVariant && results[0].rank() == 0,
-              "the function must return one dataset");
+  TFC_REQUIRE(
+      results.size() == 1 && results[0].dtype() == DType::kVariant && results[0].rank() == 0,
+      "the function must return one dataset");
   return Ref<Dataset>::Share(&results[0].object<Dataset>());
 }
 

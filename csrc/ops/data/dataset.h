@@ -2,7 +2,8 @@
 // sequence. A kernel makes one from a lambda that begins a pass:
 //
 //   SetDataset(ctx, cardinality, [=] {
-//     return MakeCursor([cursor = input->Begin()](RunEnvironment& run, Element& out) mutable {...});
+//     return MakeCursor([cursor = input->Begin()](RunEnvironment& run, Element& out) mutable
+//     {...});
 //   });
 #pragma once
 

@@ -128,7 +128,8 @@ constexpr Row kTransformations[] = {
      "ELEMENTS; optimization_configs: list(string) = []"},
 };
 
-void AddSpecs(OpBuilder& op, OpBuilder& (OpBuilder::*add)(std::string_view), std::string_view specs) {
+void AddSpecs(OpBuilder& op, OpBuilder& (OpBuilder::*add)(std::string_view),
+              std::string_view specs) {
   while (!specs.empty()) {
     const std::string_view spec = specs.substr(0, specs.find("; "));
     specs.remove_prefix(std::min(spec.size() + 2, specs.size()));

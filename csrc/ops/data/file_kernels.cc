@@ -33,7 +33,8 @@ void SetRecords(KernelContext& ctx, const Layout& layout) {
         Ref<ByteStream> stream = std::move(open);
         if (!stream) {
           const int64_t index = next++;
-          stream = MakeRef<ByteStream>(std::string(paths.data<TString>()[index].view()), compression);
+          stream =
+              MakeRef<ByteStream>(std::string(paths.data<TString>()[index].view()), compression);
           if (!layout.starts.empty() && !stream->Skip(layout.starts[index])) {
             Fail(Code::kDataLoss, stream->path(), " has fewer than the ", layout.starts[index],
                  " bytes that come before its first record");
@@ -101,9 +102,9 @@ void FixedLengthRecords(KernelContext& ctx) {
   const int64_t header = InputInt(ctx, "header_bytes");
   const int64_t footer = InputInt(ctx, "footer_bytes");
   TFC_REQUIRE(header >= 0 && footer >= 0, "header_bytes and footer_bytes must not be negative");
-  SetRecords(ctx, {ReadFixed, std::vector<int64_t>(ctx.input(0).size(), header),
-                   static_cast<size_t>(InputPositive(ctx, "record_bytes")),
-                   static_cast<size_t>(footer)});
+  SetRecords(
+      ctx, {ReadFixed, std::vector<int64_t>(ctx.input(0).size(), header),
+            static_cast<size_t>(InputPositive(ctx, "record_bytes")), static_cast<size_t>(footer)});
 }
 
 void DecodeCompressed(KernelContext& ctx) {

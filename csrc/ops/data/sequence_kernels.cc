@@ -104,10 +104,10 @@ void Chain(KernelContext& ctx) {
   int64_t size = low;
   if (high == kInfinite || (low >= 0 && __builtin_add_overflow(low, high, &size))) size = kInfinite;
   SetDataset(ctx, size, [=] {
-    return MakeCursor([head = first->Begin(), tail = second->Begin()](RunEnvironment& run,
-                                                                      Element& out) mutable {
-      return Pull(head, run, out) || Pull(tail, run, out);
-    });
+    return MakeCursor(
+        [head = first->Begin(), tail = second->Begin()](RunEnvironment& run, Element& out) mutable {
+          return Pull(head, run, out) || Pull(tail, run, out);
+        });
   });
 }
 

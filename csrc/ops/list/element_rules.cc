@@ -1,8 +1,7 @@
-#include "ops/list/elements.h"
-
 #include "core/copy.h"
 #include "core/element_arithmetic.h"
 #include "ops/common/scatter.h"
+#include "ops/list/elements.h"
 
 namespace tfcore {
 namespace {

@@ -1,0 +1,109 @@
+"""Ordinary Python as a step of a graph."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcore import _callbacks, _context, _dtypes
+from tfcore._apply import apply_op
+from tfcore._convert import convert_to_tensor, to_tensor
+from tfcore._dtypes import DType
+from tfcore._spec import TensorSpec
+from tfcore._tensor import Tensor
+
+
+def _declared(tout: Any) -> list[Any]:
+    if tout is None:
+        return []
+    return list(tout) if isinstance(tout, list | tuple) else [tout]
+
+
+def _dtypes_of(tout: Any) -> list[DType]:
+    return [t.dtype if isinstance(t, TensorSpec) else _dtypes.as_dtype(t) for t in _declared(tout)]
+
+
+def _as_declared(results: Sequence[Tensor], tout: Any) -> Any:
+    if isinstance(tout, list | tuple):
+        return list(results)
+    return results[0] if results else None
+
+
+def _add_node(op: str, callback: _callbacks.Callback, inp: Any, tout: Any, name: str | None) -> Any:
+    token = _callbacks.register(callback)
+    results = apply_op(op, list(inp), token=token, Tout=_dtypes_of(tout), name=name)
+    for result, declared in zip(results, _declared(tout), strict=True):
+        if isinstance(declared, TensorSpec):
+            result.set_shape(declared.shape)
+    return _as_declared(results, tout)
+
+
+def _decorator(wrap: Callable[..., Any], func: Any, **options: Any) -> Any:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def wrapper(*args: Any) -> Any:
+            return wrap(function, args, **options)
+
+        return wrapper
+
+    return decorate if func is None else decorate(func)
+
+
+def py_function(
+    func: Callable[..., Any] | None = None,
+    inp: Sequence[Any] | None = None,
+    Tout: Any = None,
+    name: str | None = None,
+) -> Any:
+    """Calls `func` on eager tensors each time the graph runs, and differentiates through it.
+
+    `Tout` gives the dtype of the result, or a list of them. Without `inp`, this is a decorator.
+    """
+    if func is None or inp is None:
+        return _decorator(py_function, func, Tout=Tout, name=name)
+    dtypes = _dtypes_of(Tout)
+
+    def callback(inputs: list[Any]) -> list[Any]:
+        returned = func(*inputs)
+        if not dtypes:
+            return []
+        is_several = isinstance(returned, list | tuple)
+        values = returned if is_several and len(returned) == len(dtypes) else [returned]
+        if len(values) != len(dtypes):
+            raise ValueError(f"The function must return {len(dtypes)} values, not {returned!r}.")
+        return [convert_to_tensor(v, dtype) for v, dtype in zip(values, dtypes, strict=True)]
+
+    if _context.executing_eagerly():
+        return _as_declared(callback([to_tensor(value) for value in inp]), Tout)
+    return _add_node("EagerPyFunc", callback, inp, Tout, name)
+
+
+def numpy_function(
+    func: Callable[..., Any] | None = None,
+    inp: Sequence[Any] | None = None,
+    Tout: Any = None,
+    stateful: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Calls `func` on NumPy arrays each time the graph runs. It has no gradient.
+
+    The results must have the dtypes in `Tout`. Without `inp`, this is a decorator.
+    """
+    if func is None or inp is None:
+        return _decorator(numpy_function, func, Tout=Tout, stateful=stateful, name=name)
+
+    def callback(inputs: list[Any]) -> list[Any]:
+        # A single string is passed as bytes, and any other scalar as an array.
+        arrays = [tensor.numpy() for tensor in inputs]
+        returned = func(*[np.asarray(a) if isinstance(a, np.generic) else a for a in arrays])
+        if returned is None or not _declared(Tout):
+            return []
+        values = returned if isinstance(returned, list | tuple) else [returned]
+        return [to_tensor(v if isinstance(v, str | bytes) else np.asarray(v)) for v in values]
+
+    if _context.executing_eagerly():
+        return _as_declared(callback([to_tensor(value) for value in inp]), Tout)
+    return _add_node("PyFunc" if stateful else "PyFuncStateless", callback, inp, Tout, name)
