@@ -158,6 +158,7 @@ from tfcore._name_scope import (
 from tfcore._operation import Operation as Operation
 from tfcore._plugins._named import load_library as load_library, load_op_library as load_op_library
 from tfcore._print import print as print
+from tfcore._py_function import numpy_function as numpy_function, py_function as py_function
 from tfcore._shape import TensorShape as TensorShape
 from tfcore._spec import (
     TensorSpec as TensorSpec,

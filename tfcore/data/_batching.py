@@ -34,7 +34,9 @@ def _padded_dims(given: Any) -> tuple[Tensor, TensorShape]:
             return int64(given), TensorShape(None if length is None else [None] * length)
         given = value.tolist()
     if given is None or (isinstance(given, TensorShape) and given.rank is None):
-        raise ValueError("padded_batch needs padded_shapes where the rank of a component is unknown.")
+        raise ValueError(
+            "padded_batch needs padded_shapes where the rank of a component is unknown."
+        )
     dims = [-1 if dim is None else dim for dim in (given if hasattr(given, "__len__") else [given])]
     known = [tf.get_static_value(dim) for dim in dims]
     shape = TensorShape([None if dim is None or dim == -1 else int(dim) for dim in known])

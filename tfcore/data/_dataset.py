@@ -378,7 +378,9 @@ class Dataset(DatasetBase):
         size_of = window_size_func or (lambda _: int64(window_size))
         key, _ = _functions.trace(key_func, self._spec, _returning(tf.int64, "key_func"))
         size, _ = _functions.trace(size_of, key_spec, _returning(tf.int64, "window_size_func"))
-        reduce, spec = _functions.trace(reduce_func, (key_spec, self._type_spec), _returning_dataset)
+        reduce, spec = _functions.trace(
+            reduce_func, (key_spec, self._type_spec), _returning_dataset
+        )
         return make(
             "GroupByWindowDataset",
             "_GroupByWindowDataset",

@@ -54,7 +54,9 @@ class TextLineDataset(_FileDataset):
     ) -> None:
         inputs = _compression(compression_type), int64(buffer_size, 0)
         self._read(
-            filenames, num_parallel_reads, lambda f: make("TextLineDataset", "", _RECORD, f, *inputs)
+            filenames,
+            num_parallel_reads,
+            lambda f: make("TextLineDataset", "", _RECORD, f, *inputs),
         )
 
 
@@ -73,7 +75,9 @@ class TFRecordDataset(_FileDataset):
     ) -> None:
         inputs = _compression(compression_type), int64(buffer_size, 0)
         self._read(
-            filenames, num_parallel_reads, lambda f: make("TFRecordDataset", "", _RECORD, f, *inputs)
+            filenames,
+            num_parallel_reads,
+            lambda f: make("TFRecordDataset", "", _RECORD, f, *inputs),
         )
 
 

@@ -92,6 +92,8 @@ def rejection_resample(
         return counts, (tf.random.stateless_uniform([], pair, dtype=tf.float64) < chance, item[0])
 
     # With no initial distribution, it is estimated on the way, from a few of each class.
-    counts = tf.cast(tf.ones_like(target) * 10 if initial_dist is None else initial_dist, tf.float64)
+    counts = tf.cast(
+        tf.ones_like(target) * 10 if initial_dist is None else initial_dist, tf.float64
+    )
     items = tf.data.Dataset.zip(dataset.map(label), random(seed, True).batch(2))
     return items.scan(counts, judge).filter(lambda keep, _: keep).map(lambda _, item: item)

@@ -105,7 +105,9 @@ class _Generators:
             raise tf.errors.OutOfRangeError(None, None, "End of sequence") from None
         parts = _elements.flatten_like(self._spec, value, lists_are_tuples=True)
         pairs = zip(self._leaves, parts, strict=True)
-        return [self._convert(spec, part) for spec, part in pairs if spec.value_type is not type(None)]
+        return [
+            self._convert(spec, part) for spec, part in pairs if spec.value_type is not type(None)
+        ]
 
     def finish(self, state: list[Any]) -> list[Any]:
         self._running.pop(int(state[0]), None)

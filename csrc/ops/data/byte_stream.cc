@@ -82,7 +82,7 @@ class Inflater final : public RefCounted {
     stream_.avail_out = kChunkSize;
     if (stream_.avail_in > 0) is_midway_ = true;
     const int result = zlib_.inflate(&stream_, 0);
-    out.resize(out.size() - stream_.avail_out);
+    out.erase(out.size() - stream_.avail_out);
     if (result == kStreamEnd) {
       is_midway_ = false;
       zlib_.reset(&stream_);
