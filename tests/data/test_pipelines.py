@@ -122,7 +122,7 @@ def test_a_failure_takes_the_place_of_its_element(calls):
     dataset = Dataset.range(5).map(lambda n: tf.gather([7, 8, 9], n * 2 % 5), calls).prefetch(2)
     iterator = iter(dataset)
     assert [int(next(iterator)), int(next(iterator))] == [7, 9]
-    with pytest.raises(tf.errors.InvalidArgumentError, match="test_pipelines.py"):
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"test_pipelines\.py"):
         next(iterator)
     assert int(next(iterator)) == 8
     zipped = Dataset.zip(dataset, Dataset.range(5)).ignore_errors()

@@ -147,7 +147,7 @@ class Dataset(DatasetBase):
         stop_on_empty_dataset: bool = False,
         rerandomize_each_iteration: bool | None = None,
     ) -> Dataset:
-        """The next element of a dataset that is drawn by `weights`: floats, or a dataset of them."""
+        """The next element of a dataset drawn by `weights`: floats, or a dataset of them."""
         options = seed, stop_on_empty_dataset, rerandomize_each_iteration
         return _sampling.sample(datasets, weights, *options)
 

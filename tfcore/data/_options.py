@@ -1,4 +1,4 @@
-"""Hints for tuning a pipeline. They are kept, so that code which sets them runs, but none is used."""
+"""Hints for tuning a pipeline. Code that sets them runs, but none of them is used."""
 
 from __future__ import annotations
 

@@ -69,7 +69,7 @@ def signature_of(output_types: Any, output_shapes: Any, output_signature: Any) -
         for leaf in _elements.flatten(output_signature):
             if not isinstance(leaf, TypeSpec):
                 raise TypeError(
-                    f"output_signature must be made of TensorSpecs, in tuples and dicts, not {leaf!r}."
+                    f"output_signature must be TensorSpecs, in tuples and dicts, not {leaf!r}."
                 )
         return output_signature
     if output_types is None:

@@ -3,8 +3,8 @@
 
 #include <deque>
 
+#include "ops/common/philox.h"
 #include "ops/data/dataset.h"
-#include "ops/random/philox.h"
 
 namespace tfcore {
 namespace {
