@@ -12,6 +12,7 @@ import os
 from tfcore import _core
 from tfcore._plugins import _elf
 from tfcore._plugins._elf import DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME, SharedObject
+from tfcore._plugins._elf_copy import write_copy
 
 _RUNTIME = b"libtfcore.so"
 _TENSORFLOW = (
@@ -33,7 +34,7 @@ def identity_of(path: str) -> tuple[int, ...]:
 
 
 def _is_tensorflow(needed: bytes) -> bool:
-    return os.path.basename(needed).partition(b".so")[0] in _TENSORFLOW
+    return needed.rpartition(b"/")[2].partition(b".so")[0] in _TENSORFLOW
 
 
 def _expand_origin(text: bytes, path: str) -> bytes:
@@ -105,8 +106,6 @@ class Opening:
             elif tag != DT_NEEDED or elf.string(value) not in replaced:
                 dynamic.append((tag, _expand_origin(elf.string(value), path)))
 
-        from tfcore._plugins._elf_copy import write_copy
-
         descriptor, name = self._new_file(os.path.basename(path))
         write_copy(path, elf, descriptor, dynamic=dynamic, renamed=renamed, bound=bound)
         self._names[identity] = name
@@ -125,11 +124,13 @@ class Opening:
             places = [os.path.join(folder, needed) for folder in folders]
             places = [_expand_origin(needed, path)] if b"/" in needed else places
             found = os.fsdecode(next(filter(os.path.isfile, places), b""))
+            if not found:
+                continue  # The system's loader will find it, or say that it cannot.
             try:
-                with open(found, "rb") as file:
+                with open(found, "rb", buffering=0) as file:
                     dependency = SharedObject(file.fileno())
             except (OSError, _elf.ElfError):
-                continue  # The system's loader will find it, or say what is wrong with it.
+                continue
             name = self._name_to_open(found, dependency, is_plugin=False)
             if name != found:
                 copies.append(os.fsencode(name))

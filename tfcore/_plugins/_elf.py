@@ -61,6 +61,7 @@ class SharedObject:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._size = os.fstat(descriptor).st_size
+        self._start = os.pread(descriptor, 4096, 0)  # A small library has most tables here.
         try:
             self._read_tables()
         except (struct.error, LookupError, StopIteration, OverflowError) as error:
@@ -69,6 +70,8 @@ class SharedObject:
     def _read(self, offset: int, size: int) -> bytes:
         if offset + size > self._size:
             raise ElfError("the file is truncated")
+        if offset + size <= len(self._start):
+            return self._start[offset : offset + size]
         return os.pread(self._descriptor, size, offset)
 
     def _read_tables(self) -> None:

@@ -40,7 +40,7 @@ def write_copy(
     `dynamic` may hold new strings. `renamed` overwrites strings, by index, with shorter ones.
     `bound` gives undefined symbols, by number, an address that the system's loader takes as it is.
     """
-    with open(source, "rb") as file:
+    with open(source, "rb", buffering=0) as file:
         copied = 0
         while copied < elf.mapped_size:
             count = os.sendfile(target, file.fileno(), copied, elf.mapped_size - copied)
@@ -55,7 +55,8 @@ def write_copy(
         index = SYMBOL.unpack_from(symbols, number * SYMBOL.size)[0]
         fields = (index, _LOCAL_FUNCTION, 0, _ABSOLUTE, address, 0)
         SYMBOL.pack_into(symbols, number * SYMBOL.size, *fields)
-    _write(target, bytes(symbols), elf.symbols_offset)
+    if symbols != elf.symbols:
+        _write(target, bytes(symbols), elf.symbols_offset)
     _append_segment(elf, target, dynamic)
 
 
@@ -82,7 +83,7 @@ def _append_segment(elf: SharedObject, target: int, dynamic: list[tuple[int, int
         PT_PHDR: segment(PT_PHDR, 0, table_size, 8),
         PT_DYNAMIC: segment(PT_DYNAMIC, table_size, dynamic_size, 8),
     }
-    table = b"".join(moved.get(old[0], SEGMENT.pack(*old)) for old in elf.segments)
+    table = b"".join(moved.get(old[0]) or SEGMENT.pack(*old) for old in elf.segments)
     table += segment(PT_LOAD, 0, table_size + dynamic_size + len(strings), _LARGEST_PAGE)
     _write(target, table + entries + strings, offset)
     header = list(elf.header)

@@ -88,6 +88,7 @@ def load_found(candidates: Sequence[tuple[str, bool]]) -> None:
     """Libraries go first, so that Python plugins may use their ops."""
     with _lock:
         plugins: dict[_Key, Plugin] = {}
+        folders: dict[str, str | None] = {}
         for path, is_meant in candidates:
             key = key_of(path)
             if key in records and not (is_meant and records[key].status == "ignored"):
@@ -97,7 +98,7 @@ def load_found(candidates: Sequence[tuple[str, bool]]) -> None:
                 continue
             with suppress(PluginError), _recording_failure(key, path):
                 plugin = Plugin(path, is_meant)
-                _reading.require_trusted(path)
+                _reading.require_trusted(path, folders)
                 plugins[key] = plugin
                 records[key] = new_record(path, "ignored", "its turn has not come yet")
         unseen = [plugin for plugin in plugins.values() if not plugin.recall()]

@@ -74,7 +74,7 @@ def read_library(path: str, is_meant: bool, is_named: bool = False) -> _elf.Shar
     elf = None
     try:
         require_file(path)
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if sys.platform == "linux":
                 machine = _elf.machine_of(file.read(64))
                 if not machine.startswith(("32-bit", "big-endian")):
@@ -104,22 +104,32 @@ def read_library(path: str, is_meant: bool, is_named: bool = False) -> _elf.Shar
     raise failure if is_meant else NotOurs(failure.reason)
 
 
-def require_trusted(path: str) -> None:
-    """Refuse a file that any user of the machine could have put there, or could replace."""
-    folder = os.path.realpath(os.path.dirname(path))
-    real = os.path.realpath(path)
-    # In a sticky folder, such as the temporary directory, only its owner can replace an entry.
-    exposed = [place for place in (folder, real) if os.stat(place).st_mode & stat.S_IWOTH]
-    exposed += filter(None, map(_exposed_ancestor, {folder, os.path.dirname(real)}))
+def require_trusted(path: str, folders: dict[str, str | None]) -> None:
+    """Refuse a file that any user of the machine could have put there, or could replace.
+
+    `folders` keeps what was found out about each folder, for the next file in it.
+    """
+    folder = os.path.dirname(path)
+    if folder not in folders:
+        real = os.path.realpath(folder)
+        folders[folder] = real if _is_open_to_all(real) else _exposed_ancestor(real)
+    exposed = folders[folder] or (path if _is_open_to_all(path) else None)
+    if not exposed and os.path.islink(path):
+        exposed = _exposed_ancestor(os.path.dirname(os.path.realpath(path)))
     if exposed:
         raise PluginError(
-            f"anyone may write to {'it' if exposed[0] == real else exposed[0]} (world-writable)",
-            f"Run `chmod o-w {exposed[0]}`, or move the plugin.",
+            f"anyone may write to {'it' if exposed == path else exposed} (world-writable)",
+            f"Run `chmod o-w {exposed}`, or move the plugin.",
             _PERMISSION_DENIED,
         )
 
 
+def _is_open_to_all(path: str) -> bool:
+    return bool(os.stat(path).st_mode & stat.S_IWOTH)
+
+
 def _exposed_ancestor(folder: str) -> str | None:
+    """In a sticky folder, such as the temporary directory, only its owner can replace an entry."""
     while os.stat(folder).st_mode & (stat.S_IWOTH | stat.S_ISVTX) != stat.S_IWOTH:
         folder, name = os.path.split(folder)
         if not name:

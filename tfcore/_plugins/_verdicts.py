@@ -8,6 +8,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 import tfcore
 from tfcore._native import NATIVE_DIR
@@ -36,6 +37,14 @@ def _stamp(path: str) -> str:
     return f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
 
 
+_real_folder = cache(os.path.realpath)
+
+
+@cache
+def _runtime_stamp() -> str:
+    return f"{tfcore.__version__} {_stamp(os.path.join(NATIVE_DIR, 'lib', 'libtfcore.so'))}"
+
+
 def _folders(create: bool = False) -> Iterator[str]:
     """The user's cache, and then a private temporary folder for when that is read-only."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -60,10 +69,10 @@ class Verdict:
 
     def __init__(self, path: str) -> None:
         linking = [os.environ.get(name, "") for name in ("LD_LIBRARY_PATH", "LD_PRELOAD")]
-        key = os.fsencode("\0".join([os.path.realpath(path), NATIVE_DIR, *linking]))
+        folder, name = os.path.split(os.path.realpath(path) if os.path.islink(path) else path)
+        key = os.fsencode("\0".join([_real_folder(folder), name, NATIVE_DIR, *linking]))
         self._name = f"{int.from_bytes(key, 'little') % (2**127 - 25):032x}"
-        runtime = _stamp(os.path.join(NATIVE_DIR, "lib", "libtfcore.so"))
-        self._heading = key + f"\0{tfcore.__version__} {runtime} {_stamp(path)}\n".encode()
+        self._heading = key + f"\0{_runtime_stamp()} {_stamp(path)}\n".encode()
         self._file = ""
         #: After `recall`, whether the last process that trusted the plugin died as it started.
         self.was_fatal = False
@@ -72,8 +81,8 @@ class Verdict:
         """Give PASSED with what the plugin provides, or HUNG. Other failures are tried again."""
         entries = []
         for folder in _folders():
-            file = os.path.join(folder, self._name)
-            with suppress(OSError), open(file, "rb") as stream:
+            file = f"{folder}/{self._name}"
+            with suppress(OSError), open(file, "rb", buffering=0) as stream:
                 entries.append((os.fstat(stream.fileno()).st_mtime, file, stream.read()))
         if not entries:
             return None
