@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from tfcore import _core
+from tfcore import _core, _plugins
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
@@ -36,6 +36,7 @@ def _register(op_type: str, rule: Callable[..., Any] | None) -> None:
     if op_type in python_rules or _core.describe_gradient(op_type)[0] in ("rule", "functions"):
         raise KeyError(f"Registering two gradients with name '{op_type}'.")
     python_rules[op_type] = rule
+    _plugins.note_registration("gradient", op_type, rule, lambda: python_rules.pop(op_type))
 
 
 def _check_name(op_type: Any) -> str:
