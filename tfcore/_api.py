@@ -112,6 +112,7 @@ from tfcore._control_flow.sweeps import (
 )
 from tfcore._control_flow.tensor_array import TensorArray as TensorArray
 from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
+from tfcore._device import DeviceSpec as DeviceSpec, device as device
 from tfcore._dtypes import (
     DType as DType,
     as_dtype as as_dtype,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import tfcore
-from tfcore import _context
-from tfcore._dtypes import DType, as_dtype
+from tfcore import _context, _core
+from tfcore._dtypes import DType, as_dtype, int32
 from tfcore._literals import HoldsTensorsError, to_eager
 from tfcore._operand import Operand
 from tfcore._shape import TensorShape
@@ -63,10 +63,12 @@ def to_matching_tensors(
     return [tensors[i] if i in tensors else to_tensor(v, dtype) for i, v in enumerate(values)]
 
 
-def _placed(tensor: Tensor, name: str | None) -> Tensor:
+def _placed(tensor: Tensor, name: str | None, is_new: bool) -> Tensor:
     graph = _context.building_graph()
     if graph is not None and isinstance(tensor, EagerTensor):
         return graph._add_constant(tensor, name or "Const")
+    if is_new and _core.has_accelerators() and isinstance(tensor, EagerTensor):
+        return _core.place_constant(tensor)
     return tensor
 
 
@@ -81,7 +83,8 @@ def convert_to_tensor(
     tensor = to_tensor(value, wanted, None if dtype_hint is None else as_dtype(dtype_hint))
     if wanted is not None and tensor.dtype.base_dtype is not wanted:
         raise ValueError(f"Expected a tensor of dtype {wanted.name}, not {tensor.dtype.name}.")
-    return _placed(tensor, name)
+    # Most int32 values are shapes and axes, which every kernel wants on the host.
+    return _placed(tensor, name, not isinstance(value, Operand) and tensor.dtype is not int32)
 
 
 def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Const") -> Tensor:
@@ -96,7 +99,9 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
         raise TypeError("A constant cannot be made of a graph's tensor.")
     if wanted is not None and tensor.dtype is not wanted:
         raise TypeError(f"Expected a tensor of dtype {wanted.name}, not {tensor.dtype.name}.")
-    return _placed(tensor if shape is None else _fit(tensor, TensorShape(shape)), name)
+    return _placed(
+        tensor if shape is None else _fit(tensor, TensorShape(shape)), name, tensor is not value
+    )
 
 
 def _fit(tensor: EagerTensor, shape: TensorShape) -> EagerTensor:

@@ -11,6 +11,7 @@ from typing import Any
 from tfcore import _context, _core, errors
 from tfcore._apply import infer_attrs
 from tfcore._attrs import Attr, encode_undeclared_attr
+from tfcore._device import nested_name
 from tfcore._operand import Operand
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._schema import OpSchema, get_schema
@@ -258,9 +259,12 @@ class Graph:
             self._scopes.name = outer
 
     @contextmanager
-    def device(self, device_name_or_function: str | None) -> Iterator[None]:
+    def device(self, device_name_or_function: Any) -> Iterator[None]:
         """Asks for a device for the nodes added in this block. None lifts the outer blocks'."""
-        outer, self._scopes.device = self._scopes.device, device_name_or_function or ""
+        outer, self._scopes.device = (
+            self._scopes.device,
+            nested_name(self._scopes.device, device_name_or_function),
+        )
         try:
             yield
         finally:

@@ -57,7 +57,12 @@ class EagerTensor(_core.TensorValue, Tensor):
 
     @property
     def device(self) -> str:
-        return HOST_DEVICE
+        return _core.device_of(self)
+
+    @property
+    def backing_device(self) -> str:
+        """Where the elements are, which for a variable's handle is not where the variable is."""
+        return HOST_DEVICE if self.dtype is _dtypes.resource else self.device
 
     def set_shape(self, shape: Any) -> None:
         """Only checks the shape, since that of an eager tensor is known in full."""

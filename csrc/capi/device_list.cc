@@ -4,7 +4,9 @@
 #include <ctime>
 
 #include "capi/handles.h"
+#include "passes/placer.h"
 #include "proto/wire.h"
+#include "runtime/options.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -45,6 +47,11 @@ TF_DeviceList* tfcore::capi::ListDevices(std::string_view config) {
   for (int64_t i = 0, count = CpuCount(config); i < count; ++i) {
     devices.push_back(
         {StrCat("/job:localhost/replica:0/task:0/device:CPU:", i), "CPU", kNominalHostMemory});
+  }
+  const Ref<const CompileOptions> options = OptionsFromConfig(config);
+  const Placer placer(*options);
+  for (const Device* device : placer.devices()) {
+    devices.push_back({device->name(), device->type(), device->memory_use().limit});
   }
   for (size_t i = 0; i < devices.size(); ++i) devices[i].incarnation = Incarnation(i);
   return new TF_DeviceList{std::move(devices)};

@@ -27,13 +27,13 @@ struct EntryPoint {
 
 // Devices come first, since the others may refer to them.
 constexpr EntryPoint kEntryPoints[] = {
-    {"SE_InitPlugin", nullptr},
+    {"SE_InitPlugin", capi::StartDevicePlugin},
 
-    {"TF_InitGraph", nullptr},
+    {"TF_InitGraph", capi::StartOptimizerPlugin},
 
     {"TF_InitKernel", StartKernelPlugin},
 
-    {"TF_InitProfiler", nullptr},
+    {"TF_InitProfiler", capi::StartProfilerPlugin},
 
     {"TF_InitPlugin", capi::StartFilesystemPlugin},
 };

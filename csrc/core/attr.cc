@@ -79,7 +79,8 @@ AttrValue::AttrValue(float value) : value_(Value::Make(Kind::kFloat, value)) {}
 AttrValue::AttrValue(bool value) : value_(Value::Make(Kind::kBool, value)) {}
 AttrValue::AttrValue(DType value) : value_(Value::Make(Kind::kType, value)) {}
 AttrValue::AttrValue(Shape value) : value_(Value::Make(Kind::kShape, std::move(value))) {}
-AttrValue::AttrValue(Tensor value) : value_(Value::Make(Kind::kTensor, std::move(value))) {}
+AttrValue::AttrValue(Tensor value)
+    : value_(Value::Make(Kind::kTensor, value.device() ? value.ToHost() : std::move(value))) {}
 AttrValue::AttrValue(FunctionName value) : value_(Value::Make(Kind::kFunction, std::move(value))) {}
 
 AttrValue AttrValue::List(std::vector<AttrValue> items) {

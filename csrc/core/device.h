@@ -43,18 +43,31 @@ class Device {
   virtual void Synchronize() = 0;
   // The plugin's SP_Stream.
   virtual void* stream() = 0;
-  // Whoever queues work on the stream does so between these two.
+  // Whoever queues work on the stream does so between these two; see DeviceWork.
   virtual void BeginWork() = 0;
   virtual void EndWork() noexcept = 0;
 
   virtual MemoryUse memory_use() const = 0;
   virtual void ResetPeakMemory() = 0;
+  // From now on, Allocate refuses to let tensors take more than this.
+  virtual void LimitMemory(int64_t bytes) = 0;
 
  private:
   const std::string type_;
   const std::string description_;
   int index_ = 0;
   std::string name_;
+};
+
+class DeviceWork {
+ public:
+  explicit DeviceWork(Device& device) : device_(device) { device_.BeginWork(); }
+  DeviceWork(const DeviceWork&) = delete;
+  DeviceWork& operator=(const DeviceWork&) = delete;
+  ~DeviceWork() { device_.EndWork(); }
+
+ private:
+  Device& device_;
 };
 
 // Where the arguments of a kernel on a device are.

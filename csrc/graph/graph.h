@@ -35,7 +35,7 @@ struct Node : NodeSpec {
   int id = 0;  // the position in Graph::nodes()
   std::vector<Output> inputs;
   std::vector<Node*> control_inputs;
-  std::string device;  // as requested; nothing is placed by it yet
+  std::string device;  // as requested
   std::string unknown_fields;
   bool is_known_op = true;
   bool is_function_call = false;  // `op` is the signature of a function in the library

@@ -38,6 +38,7 @@ class Instantiator {
   Instantiator(const Ref<FunctionLibrary>& library, const FunctionName& function)
       : def_(library->Get(function.name)), call_(def_.signature, function.attrs, function.name) {
     body_.graph = MakeRef<Graph>(library);
+    body_.function = function.name;
   }
 
   Subgraph Run() {
@@ -69,7 +70,8 @@ class Instantiator {
 
  private:
   Node& Create(const NodeDef& source) {
-    NodeDef def{.name = StrCat(call_.name, '/', source.name), .op = source.op};
+    NodeDef def{
+        .name = StrCat(call_.name, '/', source.name), .op = source.op, .device = source.device};
     def.attrs = def_.signature.attrs.empty() ? source.attrs : Substitute(source.attrs, call_.attrs);
     // A table shared under its node's name is the same table in every function that has the node.
     const AttrValue* by_node_name = def.attrs.Find("use_node_name_sharing");

@@ -13,6 +13,7 @@ struct Subgraph {
   std::vector<Output> feeds;
   std::vector<Output> fetches;
   std::vector<Node*> targets;
+  std::string function;  // its name, for the body of one
 };
 
 // The function's body as a graph of its own. Its targets are its control results and all nodes with

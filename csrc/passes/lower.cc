@@ -90,27 +90,32 @@ void RequireTypes(const std::string& function, const char* what, const std::vect
               "), but its caller expects (", StrJoin(expected), ")");
 }
 
-struct Budget {
+// What all of one call of Lower shares.
+struct Shared {
+  LoweringContext& context;
   int64_t steps = 0;
   int depth = 0;
 };
 
-Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound, Budget& budget);
+Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound,
+                     const DeviceSpec& scope, Shared& shared);
 
 // Appends one subgraph to a region.
 class Lowering {
  public:
   // `ambient` guards every step: they are what could make the call being inlined dead.
-  Lowering(const Subgraph& subgraph, Region& region, Budget& budget,
+  Lowering(const Subgraph& subgraph, Region& region, Shared& shared, DeviceSpec scope,
            std::vector<Value> ambient = {})
       : subgraph_(subgraph),
         region_(region),
-        budget_(budget),
+        shared_(shared),
+        placer_(shared.context.placer()),
+        scope_(std::move(scope)),
         ambient_(std::move(ambient)),
         lowered_(subgraph.graph->nodes().size()) {}
 
   std::vector<Value> Run(const std::vector<Value>& arguments) {
-    TFC_REQUIRE(++budget_.depth <= kMaxCallDepth, "function calls nest more than ", kMaxCallDepth,
+    TFC_REQUIRE(++shared_.depth <= kMaxCallDepth, "function calls nest more than ", kMaxCallDepth,
                 " deep; recursive functions are not supported");
     for (size_t i = 0; i < arguments.size(); ++i) {
       const Output feed = subgraph_.feeds[i];
@@ -118,7 +123,7 @@ class Lowering {
                   "' is fed twice");
     }
     for (const ScheduleItem& item : Schedule(subgraph_)) {
-      TFC_REQUIRE(++budget_.steps <= kMaxSteps, "the graph has more than ", kMaxSteps,
+      TFC_REQUIRE(++shared_.steps <= kMaxSteps, "the graph has more than ", kMaxSteps,
                   " nodes once its functions are inlined");
       if (item.kind == ScheduleItem::kNode) {
         LowerNode(*item.node);
@@ -138,7 +143,7 @@ class Lowering {
       results.push_back(
           region_.InsertGuarded(region_.steps.end(), Read(fetch, ambient_), ambient_));
     }
-    --budget_.depth;
+    --shared_.depth;
     return results;
   }
 
@@ -238,8 +243,38 @@ class Lowering {
     return !fed_.contains({input.node, input.index}) && lowered_[input.node->id].outputs.empty();
   }
 
+  DeviceSpec RequestOf(const Node& node) const {
+    return placer_.has_choices() ? DeviceSpec::Parse(node.device).Within(scope_) : DeviceSpec();
+  }
+
+  Placement Place(const Node& node) const {
+    if (!placer_.has_choices()) return {};
+    try {
+      const Placement placement = placer_.Place(node, RequestOf(node), !node.device.empty());
+      placer_.Log(node, placement.device);
+      return placement;
+    } catch (...) {
+      RethrowAtNode(node.name, node.op->name);
+    }
+  }
+
+  // An Identity that asks for a device moves its input there. Shapes are left where they are.
+  bool MayCopy(const Node& node, const Step& step) const {
+    if (placer_.devices().empty() || !node.Is("Identity") || IsVariableSnapshot(node)) return false;
+    if (!kPlainTypes.Has(node.output_types[0]) || node.output_types[0] == DType::kInt32)
+      return false;
+    const Placement wanted = placer_.Place(node, RequestOf(node), false);
+    const Step& source = *step.inputs[0].step;
+    const bool is_there =
+        source.kind == Kind::kKernel && source.IsPure() &&
+        source.placement.device == wanted.device &&
+        (source.placement.is_requested || PortabilityOf(*source.node.op) == Portability::kNone);
+    return wanted.is_requested && !is_there;
+  }
+
   std::vector<Value> Emit(const Node& node, Form form, Step step, Lowered& lowered) {
     if (step.kind == Kind::kEnter && node.attrs.GetBool("is_constant")) form = Form::kIdentity;
+    if (form == Form::kIdentity && MayCopy(node, step)) form = Form::kStep;
     std::vector<Value> outputs;
     switch (form) {
       case Form::kNoOp:
@@ -261,6 +296,7 @@ class Lowering {
         break;
     }
     step.node = WithoutAnnotations(node);
+    if (step.kind == Kind::kKernel) step.placement = Place(node);
     if (step.kind == Kind::kMerge) step.guards.clear();
     if (step.kind == Kind::kBranch || step.kind == Kind::kWhile) AddRegions(node, step);
     lowered.step = &Append(std::move(step));
@@ -282,16 +318,19 @@ class Lowering {
   std::vector<Value> Inline(const Node& node, const std::vector<Value>& arguments,
                             const std::vector<Value>& guards) {
     const FunctionName function = FunctionsCalledBy(node)[0];
-    const Subgraph body = InstantiateFunction(subgraph_.graph->library(), function);
+    const DeviceSpec scope = RequestOf(node);
+    const Subgraph body = shared_.context.Instantiate(subgraph_.graph->library(), function, scope);
     RequireTypes(function.name, "takes", body.feeds, node.input_types);
     RequireTypes(function.name, "returns", body.fetches, node.output_types);
-    return Lowering(body, region_, budget_, guards).Run(arguments);
+    return Lowering(body, region_, shared_, scope, guards).Run(arguments);
   }
 
   void AddRegions(const Node& node, Step& step) {
     const bool is_loop = step.kind == Kind::kWhile;
+    const DeviceSpec scope = RequestOf(node);
     for (const FunctionName& function : FunctionsCalledBy(node)) {
-      const Subgraph body = InstantiateFunction(subgraph_.graph->library(), function);
+      const Subgraph body =
+          shared_.context.Instantiate(subgraph_.graph->library(), function, scope);
       RequireTypes(function.name, "takes", body.feeds,
                    std::span(node.input_types).subspan(is_loop ? 0 : 1));
       if (is_loop && step.regions.empty()) {
@@ -300,20 +339,23 @@ class Lowering {
       } else {
         RequireTypes(function.name, "returns", body.fetches, node.output_types);
       }
-      step.regions.push_back(LowerToRegion(body, {}, budget_));
+      step.regions.push_back(LowerToRegion(body, {}, scope, shared_));
     }
   }
 
   const Subgraph& subgraph_;
   Region& region_;
-  Budget& budget_;
+  Shared& shared_;
+  const Placer& placer_;
+  const DeviceSpec scope_;
   const std::vector<Value> ambient_;
   std::vector<Lowered> lowered_;  // by node id
   std::map<std::pair<const Node*, int>, Value> fed_;
   std::vector<BackEdge> back_edges_;
 };
 
-Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound, Budget& budget) {
+Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound,
+                     const DeviceSpec& scope, Shared& shared) {
   Region region;
   std::vector<Value> arguments;
   for (size_t i = bound.size(); i < subgraph.feeds.size(); ++i) {
@@ -321,16 +363,17 @@ Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound,
     arguments.push_back({region.parameters.back()});
   }
   for (const Tensor& value : bound)
-    arguments.push_back(region.InsertConstant(region.steps.end(), value));
-  region.results = Lowering(subgraph, region, budget).Run(arguments);
+    arguments.push_back(region.InsertConstant(region.steps.end(), value.ToHost()));
+  region.results = Lowering(subgraph, region, shared, scope).Run(arguments);
   return region;
 }
 
 }  // namespace
 
-Region Lower(const Subgraph& subgraph, const std::vector<Tensor>& bound) {
-  Budget budget;
-  return LowerToRegion(subgraph, bound, budget);
+Region Lower(const Subgraph& subgraph, const std::vector<Tensor>& bound, const DeviceSpec& scope,
+             LoweringContext& context) {
+  Shared shared{context};
+  return LowerToRegion(subgraph, bound, scope, shared);
 }
 
 bool IsStructuralOp(std::string_view op) { return FindStructure(op) != nullptr; }

@@ -1,18 +1,33 @@
+#include <algorithm>
+
 #include "passes/passes.h"
 
 namespace tfcore {
+namespace {
+
+bool UsesAccelerator(const Region& region) {
+  return std::any_of(region.steps.begin(), region.steps.end(), [](const Step& step) {
+    return step.UsesAccelerator() ||
+           std::any_of(step.regions.begin(), step.regions.end(), UsesAccelerator);
+  });
+}
+
+}  // namespace
 
 std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
-                                     MayFreeze may_freeze) {
+                                     PassSwitches passes, MayFreeze may_freeze) {
   // The first sweep makes variables' handles constants, and carries them into loops and branches.
-  Simplify(region, resources);
+  Simplify(region, resources, passes);
   RemoveUnusedSteps(region);
-  std::vector<FrozenVariable> frozen = FreezeVariables(region, may_freeze);
+  std::vector<FrozenVariable> frozen;
+  if (passes.constant_folding) frozen = FreezeVariables(region, may_freeze);
   if (!frozen.empty()) {
-    Simplify(region, resources);
+    Simplify(region, resources, passes);
     RemoveUnusedSteps(region);
   }
-  FuseIntoProducts(region);
+  // Fused ops have kernels only on the host, and would draw work away from an accelerator.
+  if (UsesAccelerator(region)) passes.remapping = false;
+  if (passes.remapping) FuseIntoProducts(region);
   RemoveUnusedSteps(region);
   return frozen;
 }

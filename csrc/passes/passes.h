@@ -17,12 +17,12 @@ struct FrozenVariable {
 
 using MayFreeze = FunctionRef<bool(const Variable&)>;
 
-// Runs all of the passes below, on the region and those inside it.
+// Runs those of the passes below that are switched on, on the region and those inside it.
 std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
-                                     MayFreeze may_freeze);
+                                     PassSwitches passes, MayFreeze may_freeze);
 
 // One sweep that bypasses identities, applies the rules of passes/rules.h and merges equal steps.
-void Simplify(Region& region, ResourceManager& resources);
+void Simplify(Region& region, ResourceManager& resources, const PassSwitches& passes);
 
 // Turns reads of variables that the program never writes into constants.
 std::vector<FrozenVariable> FreezeVariables(Region& region, MayFreeze may_freeze);

@@ -80,6 +80,13 @@ bool Step::IsPure() const {
   return std::find(types.begin(), types.end(), DType::kResource) == types.end();
 }
 
+bool Step::UsesAccelerator() const {
+  if (!placement.device) return false;
+  const Portability portability = PortabilityOf(*node.op);
+  return portability == Portability::kNone ||
+         (portability == Portability::kAlias && placement.is_requested);
+}
+
 void Step::AddGuard(Value guard) {
   if (!guard.may_be_dead() || std::find(guards.begin(), guards.end(), guard) != guards.end())
     return;

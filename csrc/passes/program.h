@@ -8,6 +8,7 @@
 #include <list>
 
 #include "core/op_def.h"
+#include "passes/placer.h"
 
 namespace tfcore {
 
@@ -64,6 +65,8 @@ struct Step {
   bool HasEffects() const;
   // Whether it gives the same outputs for the same inputs, and has no effects.
   bool IsPure() const;
+  // Whether it is a kernel that works on an accelerator, or is asked to put its result there.
+  bool UsesAccelerator() const;
   void AddGuard(Value guard);
   void UpdateMayBeDead();
 
@@ -73,6 +76,7 @@ struct Step {
   std::vector<Value> inputs;
   std::vector<Value> guards;  // if one is dead, so is the step; a kMerge has none
   Tensor constant;
+  Placement placement;  // of a kKernel
   std::vector<Region> regions;
   bool is_pinned = false;  // runs even if nothing uses its outputs
   bool may_be_dead = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/evaluate.h"
+#include "core/variable.h"
 
 namespace tfcore {
 namespace {
@@ -87,7 +88,10 @@ bool BindVariableHandle(const RuleSite& site) {
   const Step& step = site.step;
   if (!step.Is("VarHandleOp") && !step.Is("VariableV2") && !step.Is("Variable")) return false;
   if (step.node.attrs.GetString("shared_name") == kAnonymousName) return false;
-  return site.ReplaceWithConstants(RunKernelOnce(step.node, {}, site.resources));
+  std::vector<Tensor> handle = RunKernelOnce(step.node, {}, site.resources);
+  if (auto* variable = dynamic_cast<Variable*>(handle[0].object()))
+    variable->Settle(step.placement.device);
+  return site.ReplaceWithConstants(std::move(handle));
 }
 
 bool FoldConstants(const RuleSite& site) {
@@ -97,6 +101,12 @@ bool FoldConstants(const RuleSite& site) {
       !step.IsPure()) {
     return false;
   }
+  // Work that was placed on an accelerator stays there, unless it is arithmetic on shapes.
+  const std::vector<DType>& types = step.node.output_types;
+  const auto is_index = [](DType dtype) {
+    return dtype == DType::kInt32 || dtype == DType::kInt64;
+  };
+  if (step.UsesAccelerator() && !std::all_of(types.begin(), types.end(), is_index)) return false;
   std::vector<Tensor> inputs;
   inputs.reserve(step.inputs.size());
   for (const Value& input : step.inputs) inputs.push_back(*input.constant());

@@ -17,6 +17,7 @@ struct RuleSite {
   Region::Position position;
   Step& step;
   ResourceManager& resources;
+  const PassSwitches& passes;
 };
 
 // A step with an input that is always dead never runs.

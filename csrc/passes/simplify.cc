@@ -10,9 +10,18 @@ namespace {
 
 using Kind = Step::Kind;
 
-constexpr bool (*kRules[])(const RuleSite&) = {
-    DropDeadStep,  ResolveConstantSwitch, BindVariableHandle,
-    FoldConstants, DropNeutralOperation,  SpecializeRegions,
+struct Rule {
+  bool (*apply)(const RuleSite&);
+  bool PassSwitches::* is_on;
+};
+
+constexpr Rule kRules[] = {
+    {DropDeadStep, &PassSwitches::any},
+    {ResolveConstantSwitch, &PassSwitches::loop_optimization},
+    {BindVariableHandle, &PassSwitches::constant_folding},
+    {FoldConstants, &PassSwitches::constant_folding},
+    {DropNeutralOperation, &PassSwitches::arithmetic_optimization},
+    {SpecializeRegions, &PassSwitches::loop_optimization},
 };
 
 // Constants up to this size are compared by value, and larger ones by address.
@@ -41,7 +50,7 @@ bool AreEqual(const Step& a, const Step& b) {
   if (a.kind != b.kind) return false;
   if (a.kind == Kind::kKernel) {
     return a.node.op == b.node.op && a.inputs == b.inputs && a.guards == b.guards &&
-           a.node.attrs == b.node.attrs;
+           a.placement == b.placement && a.node.attrs == b.node.attrs;
   }
   const void *first = nullptr, *second = nullptr;
   return a.constant.dtype() == b.constant.dtype() && a.constant.shape() == b.constant.shape() &&
@@ -55,7 +64,8 @@ Value Current(Value value) {
 
 class Simplifier {
  public:
-  Simplifier(Region& region, ResourceManager& resources) : region_(region), resources_(resources) {}
+  Simplifier(Region& region, ResourceManager& resources, const PassSwitches& passes)
+      : region_(region), resources_(resources), passes_(passes) {}
 
   void Run() {
     for (Step& step : region_.steps) step.mark = 0;
@@ -121,7 +131,7 @@ class Simplifier {
         return true;
       }
     }
-    if (step.IsPure() && !step.inputs.empty()) {
+    if (passes_.common_subgraph_elimination && step.IsPure() && !step.inputs.empty()) {
       Step* earlier = Representative(step, computed_);
       if (earlier != &step) {
         earlier->is_pinned |= step.is_pinned;
@@ -129,17 +139,21 @@ class Simplifier {
         return true;
       }
     }
-    const RuleSite site{region_, position, step, resources_};
-    return std::any_of(std::begin(kRules), std::end(kRules), [&](auto rule) { return rule(site); });
+    const RuleSite site{region_, position, step, resources_, passes_};
+    return std::any_of(std::begin(kRules), std::end(kRules),
+                       [&](const Rule& rule) { return passes_.*rule.is_on && rule.apply(site); });
   }
 
   Region& region_;
   ResourceManager& resources_;
+  const PassSwitches& passes_;
   Table constants_, computed_;
 };
 
 }  // namespace
 
-void Simplify(Region& region, ResourceManager& resources) { Simplifier(region, resources).Run(); }
+void Simplify(Region& region, ResourceManager& resources, const PassSwitches& passes) {
+  Simplifier(region, resources, passes).Run();
+}
 
 }  // namespace tfcore

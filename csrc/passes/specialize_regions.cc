@@ -46,7 +46,7 @@ bool SpecializeLoop(const RuleSite& site) {
   }
   BuildIn(step, is_fixed, 0);
   EraseFlagged(body.results, is_fixed);
-  for (Region& region : step.regions) Simplify(region, site.resources);
+  for (Region& region : step.regions) Simplify(region, site.resources, site.passes);
   if (step.inputs.size() == outputs.size()) return false;
 
   // The loop has fewer outputs now, so a new step takes its place.
@@ -73,7 +73,7 @@ bool SpecializeRegions(const RuleSite& site) {
     is_constant.push_back(step.inputs[i].constant() != nullptr);
   }
   BuildIn(step, is_constant, 1);
-  for (Region& region : step.regions) Simplify(region, site.resources);
+  for (Region& region : step.regions) Simplify(region, site.resources, site.passes);
   return false;
 }
 

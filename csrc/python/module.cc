@@ -5,6 +5,7 @@
 #include "core/op_registry.h"
 #include "python/bindings.h"
 #include "python/callbacks.h"
+#include "python/devices.h"
 #include "python/exchange.h"
 #include "python/gradients.h"
 #include "python/monitoring.h"
@@ -123,6 +124,7 @@ PYBIND11_MODULE(_core, module) {
   BindOps(module);
   BindGraph(module);
   BindFormats(module);
+  BindDevices(module.ptr());
   BindCallbacks(module.ptr());
   BindFiles(module.ptr());
 }

@@ -99,7 +99,7 @@ Owned RunBinary(Operator& entry, PyObject* left, PyObject* right) {
   const TensorHandle* y = HandleOf(right);
   if (!x && !y) return Owned::Share(Py_NotImplemented);
   const DType dtype = (x ? x : y)->dtype();
-  const Tensor scalar = x && y ? Tensor() : ScalarOperand(x ? right : left, dtype);
+  const Tensor scalar = x && y ? Tensor() : PlaceOperand(ScalarOperand(x ? right : left, dtype));
   const Tensor* inputs[] = {x ? &x->Get() : &scalar, y ? &y->Get() : &scalar};
   const bool fits = inputs[0]->dtype() == inputs[1]->dtype() &&
                     (&entry != &matmul || (inputs[0]->rank() == 2 && inputs[1]->rank() == 2));

@@ -7,6 +7,7 @@
 #include "python/exchange.h"
 #include "python/operators.h"
 #include "python/values.h"
+#include "runtime/device_scope.h"
 
 namespace tfcore::python {
 namespace {
@@ -108,7 +109,7 @@ PyObject* TensorFromArray(PyObject*, PyObject* arguments) {
     const ArrayMemory memory(array, PyBUF_SIMPLE);
     Tensor tensor(DTypeFromNumber(dtype), ShapeFromPython(dims));
     CopyBytes(tensor.data(), memory.DataMatching(tensor), tensor.byte_size());
-    return WrapTensor(std::move(tensor));
+    return WrapTensor(PlaceOperand(std::move(tensor)));
   });
 }
 

@@ -5,10 +5,12 @@
 
 #include "base/allocator.h"
 #include "base/platform/platform.h"
-#include "passes/lower.h"
+#include "core/device_registry.h"
 #include "passes/passes.h"
 #include "proto/wire.h"
+#include "runtime/device_scope.h"
 #include "runtime/executor.h"
+#include "runtime/graph_optimizers.h"
 #include "runtime/metrics.h"
 #include "runtime/subgraph_callable.h"
 #include "runtime/support.h"
@@ -34,6 +36,16 @@ struct Compiled : RefCounted {
 
   Plan plan;
   std::vector<FrozenVariable> frozen;
+};
+
+// A computation as compiled for one request for a device.
+struct Variant {
+  Variant(DeviceSpec scope, Ref<const CompileOptions> options)
+      : scope(std::move(scope)), rewriter(std::move(options)) {}
+
+  DeviceSpec scope;
+  PluginRewriter rewriter;
+  Ref<Compiled> compiled;
 };
 
 // Building variables in pays when they seldom change, as in serving with an occasional reload, and
@@ -64,6 +76,23 @@ class FreezePolicy {
   int early_invalidations_ = 0;
 };
 
+// Kernels that call functions are the host's, and read the results at once.
+class HostFunction final : public FunctionInstance {
+ public:
+  explicit HostFunction(Ref<Callable> callable) : callable_(std::move(callable)) {}
+
+  std::vector<Tensor> Run(std::vector<Tensor> arguments, RunEnvironment* outer) override {
+    if (!HasAccelerators()) return callable_->Run(std::move(arguments), outer);
+    const DeviceScope scope({.device = {.type = "CPU"}});
+    std::vector<Tensor> results = callable_->Run(std::move(arguments), outer);
+    for (Tensor& result : results) result = result.ToHost();
+    return results;
+  }
+
+ private:
+  const Ref<Callable> callable_;
+};
+
 class LibraryFunctions final : public FunctionSource {
  public:
   LibraryFunctions(Ref<FunctionLibrary> library, Ref<ResourceManager> resources,
@@ -74,7 +103,8 @@ class LibraryFunctions final : public FunctionSource {
 
   Ref<FunctionInstance> Instantiate(const FunctionName& function,
                                     std::vector<Tensor> captures) override {
-    return MakeFunctionCallable(library_, function, std::move(captures), resources_, options_);
+    return MakeRef<HostFunction>(
+        MakeFunctionCallable(library_, function, std::move(captures), resources_, options_));
   }
   std::string EncodeLibrary() const override {
     proto::Writer library;
@@ -145,30 +175,46 @@ class SubgraphCallable final : public Callable {
 
   Ref<Compiled> Current() {
     Lock lock(mutex_);
-    if (compiled_ && !compiled_->IsCurrent()) {
-      policy_.OnInvalidated(*compiled_);
-      compiled_ = nullptr;
+    Variant& variant = VariantForThread();
+    Ref<Compiled>& compiled = variant.compiled;
+    if (compiled && !compiled->IsCurrent()) {
+      policy_.OnInvalidated(*compiled);
+      compiled = nullptr;
     }
-    if (!compiled_) {
+    if (!compiled) {
       const double start = platform::MonotonicSeconds();
-      compiled_ = Build();
+      compiled = Build(variant.scope, variant.rewriter);
       RuntimeMetrics::Get().compile_time.AddSample((platform::MonotonicSeconds() - start) * 1e6);
     }
     policy_.OnRun();
-    return compiled_;
+    return compiled;
   }
 
-  Ref<Compiled> Build() {
+  // A function follows the device scope of its caller, and a session does not.
+  Variant& VariantForThread() {
+    const uint64_t version = SettingsVersion();
+    if (std::exchange(settings_version_, version) != version) variants_.clear();
+    const bool is_scoped = !subgraph_.function.empty() && DefaultsNeedPlacement();
+    if (!is_scoped && !variants_.empty()) return variants_.front();
+    const DeviceSpec scope = is_scoped ? CurrentPlacement().device : DeviceSpec();
+    for (Variant& variant : variants_) {
+      if (variant.scope == scope) return variant;
+    }
+    return variants_.emplace_back(scope, options_ ? options_ : DefaultOptions());
+  }
+
+  Ref<Compiled> Build(const DeviceSpec& scope, PluginRewriter& rewriter) {
     Region region = [&] {
       Lock lock(subgraph_.graph->mutex());
-      return Lower(subgraph_, bound_);
+      return Lower(rewriter.RewriteMain(subgraph_, scope), bound_, scope, rewriter);
     }();
     auto compiled = MakeRef<Compiled>();
-    if (is_optimized_) {
+    if (is_optimized_ && rewriter.passes().any) {
       // A handle that is passed in could be that of any variable, and be written through.
-      compiled->frozen = Optimize(region, *resources_, [&](const Variable& variable) {
-        return !takes_handles_ && policy_.MayFreeze(variable);
-      });
+      compiled->frozen =
+          Optimize(region, *resources_, rewriter.passes(), [&](const Variable& variable) {
+            return !takes_handles_ && !variable.device() && policy_.MayFreeze(variable);
+          });
     }
     compiled->plan = Compile(region);
     TrimAllocator();  // Folding and packing leave behind blocks of sizes that no run asks for.
@@ -185,7 +231,8 @@ class SubgraphCallable final : public Callable {
   bool takes_handles_ = false;
 
   Mutex mutex_;
-  Ref<Compiled> compiled_;
+  std::list<Variant> variants_;
+  uint64_t settings_version_ = 0;
   FreezePolicy policy_;
 };
 

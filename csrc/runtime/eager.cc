@@ -1,7 +1,9 @@
 #include "runtime/eager.h"
 
+#include "core/device_registry.h"
 #include "core/run_environment.h"
 #include "runtime/metrics.h"
+#include "runtime/profiler.h"
 
 namespace tfcore {
 
@@ -13,6 +15,10 @@ ResourceManager& EagerResources() {
 PreparedOp::PreparedOp(const OpDef& op, AttrMap attrs, ResourceManager& resources)
     : node_(op, std::move(attrs)), resources_(Ref<ResourceManager>::Share(&resources)) {
   RuntimeMetrics::Get().eager_kernels.Increment();
+  if (HasAccelerators()) {
+    placement_.Prepare(node_);
+    return;
+  }
   KernelSetup setup(node_);
   kernel_ = KernelRegistry::Global().Create(setup);
 }
@@ -34,6 +40,8 @@ void PreparedOp::Run(std::span<const Tensor* const> inputs, Tensor* outputs,
   KernelContext ctx(node_, const_cast<Tensor* const*>(inputs.data()), outputs, *resources_, 0,
                     outer ? outer : &own_step);
   try {
+    if (DefaultsNeedPlacement() || IsTracingOps()) [[unlikely]]
+      return placement_.Compute(ctx, kernel_.get());
     kernel_->Compute(ctx);
   } catch (...) {
     const Error error = CurrentError();

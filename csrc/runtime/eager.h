@@ -3,6 +3,7 @@
 
 #include "core/kernel.h"
 #include "core/resources.h"
+#include "runtime/eager_placement.h"
 
 namespace tfcore {
 
@@ -26,7 +27,8 @@ class PreparedOp : public RefCounted {
  private:
   NodeSpec node_;
   Ref<ResourceManager> resources_;
-  Ref<Kernel> kernel_;
+  Ref<Kernel> kernel_;  // null if there were accelerators from the start
+  mutable EagerPlacement placement_;
 };
 
 }  // namespace tfcore

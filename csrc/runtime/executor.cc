@@ -7,6 +7,7 @@
 #include "core/convert.h"
 #include "graph/link.h"
 #include "runtime/callable.h"
+#include "runtime/profiler.h"
 
 namespace tfcore {
 namespace {
@@ -32,6 +33,7 @@ class Run {
 
   ResourceManager& resources;
   RunEnvironment& environment;
+  const bool is_traced = IsTracingOps();
 
  private:
   uint64_t iterations_ = 0;
@@ -42,6 +44,7 @@ class Run {
 // has elements.
 bool IsTrue(const Tensor& condition) {
   if (condition.rank() != 0) return condition.size() > 0;
+  if (condition.device()) return IsTrue(condition.ToHost());
   if (condition.dtype() == DType::kBool) return *condition.data<bool>();
   if (condition.dtype() == DType::kString) return !condition.data<TString>()->empty();
   return *Convert(condition, DType::kBool).data<bool>();
@@ -112,7 +115,7 @@ class Frame {
     Tensor* outputs = slots_.data() + instruction.first_output;
     switch (instruction.kind) {
       case Kind::kKernel:
-        return RunKernel(instruction, outputs);
+        return run_.is_traced ? TraceKernel(instruction, outputs) : RunKernel(instruction, outputs);
       case Kind::kBranch:
         return RunBranch(instruction, outputs);
       case Kind::kWhile:
@@ -143,11 +146,16 @@ class Frame {
     }
   }
 
+  [[gnu::cold]] void TraceKernel(const Instruction& instruction, Tensor* outputs) {
+    const OpSpan span(instruction.node->name, instruction.node->op->name);
+    RunKernel(instruction, outputs);
+  }
+
   void RunSwitch(const Instruction& instruction, Tensor* outputs) {
     const Tensor& predicate = At(instruction.inputs[1]);
     TFC_REQUIRE(predicate.rank() == 0, "the predicate of node '", instruction.node->name,
                 "' must be a scalar, but has shape ", predicate.shape());
-    const int taken = *predicate.data<bool>() ? 1 : 0;
+    const int taken = IsTrue(predicate) ? 1 : 0;
     outputs[taken] = Take(instruction, 0);
   }
 
@@ -164,7 +172,7 @@ class Frame {
 
   static size_t ChooseBranch(const Instruction& instruction, const Tensor& selector) {
     if (instruction.node->op->name.ends_with("If")) return IsTrue(selector) ? 0 : 1;
-    const int64_t index = selector.ToInt("the branch index of a Case");
+    const int64_t index = selector.ToHost().ToInt("the branch index of a Case");
     const size_t last = instruction.regions.size() - 1;
     return index < 0 ? last : std::min<size_t>(index, last);
   }

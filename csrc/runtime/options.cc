@@ -1,6 +1,7 @@
 #include "runtime/options.h"
 
 #include "base/mutex.h"
+#include "core/device_registry.h"
 #include "proto/wire.h"
 
 namespace tfcore {
@@ -34,6 +35,7 @@ void ReadRewriterConfig(std::string_view config, CompileOptions& options) {
 }
 
 Mutex defaults_mutex;
+std::atomic<bool> defaults_watch_placement{false};
 
 Ref<const CompileOptions>& Defaults() {
   static auto* const options = new Ref<const CompileOptions>(MakeRef<CompileOptions>());
@@ -63,7 +65,13 @@ Ref<const CompileOptions> DefaultOptions() {
 
 void SetDefaultOptions(Ref<const CompileOptions> options) {
   Lock lock(defaults_mutex);
+  defaults_watch_placement = !options->allow_soft_placement || options->log_device_placement;
   Defaults() = std::move(options);
+  NoteSettingsChange();
+}
+
+bool DefaultsNeedPlacement() {
+  return HasAccelerators() || defaults_watch_placement.load(std::memory_order_relaxed);
 }
 
 }  // namespace tfcore

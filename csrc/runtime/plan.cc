@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "core/device_registry.h"
 #include "graph/link.h"
+#include "runtime/placed_kernel.h"
 
 namespace tfcore {
 namespace {
@@ -21,13 +23,14 @@ class KernelCache {
   };
 
   const Entry& KernelFor(const Step& step, const NodeSpec& node) {
-    std::vector<const void*> key{node.op};
+    std::vector<const void*> key{node.op, step.placement.device};
     bool has_large_constant = false;
     for (const Value& input : step.inputs) {
       key.push_back(input.constant() ? input.step : nullptr);
       has_large_constant |= input.constant() && input.constant()->size() >= kLargeConstant;
     }
-    if (!has_large_constant || node.op->is_stateful) return unshared_ = Build(step, node);
+    if (!has_large_constant || node.op->is_stateful || step.placement.is_requested)
+      return unshared_ = Build(step, node);
     for (auto [entry, end] = shared_.equal_range(key); entry != end; ++entry) {
       if (entry->second.node->attrs == node.attrs) return entry->second;
     }
@@ -43,10 +46,12 @@ class KernelCache {
     for (const Value& input : step.inputs) {
       constants.push_back(input.constant() ? *input.constant() : Tensor());
     }
-    KernelSetup setup(node, std::move(constants));
+    KernelSetup setup(node, constants);
     Entry entry{&node};
     try {
-      entry.kernel = KernelRegistry::Global().Create(setup);
+      entry.kernel = HasAccelerators()
+                         ? MakeRef<PlacedKernel>(node, std::move(constants), step.placement)
+                         : KernelRegistry::Global().Create(setup);
     } catch (...) {
       RethrowAtNode(node.name, node.op->name);
     }

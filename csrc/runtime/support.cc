@@ -6,6 +6,7 @@
 #include "core/kernel.h"
 #include "graph/subgraph.h"
 #include "passes/lower.h"
+#include "passes/placer.h"
 
 namespace tfcore {
 namespace {
@@ -88,7 +89,7 @@ void Requirements::AddNode(const Node& node, const Ref<FunctionLibrary>& library
   if (IsStructuralOp(op)) return;
   std::string reason = node.is_known_op ? KernelRegistry::Global().WhyNoKernel(node)
                                         : "tfcore does not have this op";
-  if (reason.empty()) return;
+  if (reason.empty() || (node.is_known_op && HasAcceleratorKernel(node))) return;
   auto entry = std::find_if(missing_.begin(), missing_.end(), [&](const MissingOp& other) {
     return std::tie(other.op, other.reason) >= std::tie(op, reason);
   });

@@ -1,22 +1,36 @@
-"""Devices and threads."""
-
-from typing import NamedTuple
+"""Devices, threads and the graph optimizer."""
 
 from tfcore import _missing
-from tfcore.config import threading
+from tfcore.config import experimental, optimizer, threading
+from tfcore.config._devices import (
+    LogicalDevice,
+    LogicalDeviceConfiguration,
+    PhysicalDevice,
+    get_logical_device_configuration,
+    get_soft_device_placement,
+    get_visible_devices,
+    list_logical_devices,
+    list_physical_devices,
+    set_logical_device_configuration,
+    set_soft_device_placement,
+    set_visible_devices,
+)
 
-__all__ = ["PhysicalDevice", "list_physical_devices", "threading"]
-
-
-class PhysicalDevice(NamedTuple):
-    name: str
-    device_type: str
-
-
-def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
-    """The devices that can run ops; with `device_type`, such as "CPU", those of that type."""
-    devices = [PhysicalDevice("/physical_device:CPU:0", "CPU")]
-    return [device for device in devices if device_type in (None, device.device_type)]
-
+__all__ = [
+    "LogicalDevice",
+    "LogicalDeviceConfiguration",
+    "PhysicalDevice",
+    "experimental",
+    "get_logical_device_configuration",
+    "get_soft_device_placement",
+    "get_visible_devices",
+    "list_logical_devices",
+    "list_physical_devices",
+    "optimizer",
+    "set_logical_device_configuration",
+    "set_soft_device_placement",
+    "set_visible_devices",
+    "threading",
+]
 
 __getattr__ = _missing.module_getattr(__name__)

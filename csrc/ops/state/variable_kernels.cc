@@ -48,7 +48,7 @@ void Destroy(KernelContext& ctx) {
 }
 
 void Read(KernelContext& ctx) {
-  ctx.set_output(0, InputVariable(ctx, 0, ctx.output_type(0)).Read());
+  ctx.set_output(0, InputVariable(ctx, 0, ctx.output_type(0)).ReadOnDevice());
 }
 
 void IsInitialized(KernelContext& ctx) {
@@ -56,7 +56,7 @@ void IsInitialized(KernelContext& ctx) {
 }
 
 void GetShape(KernelContext& ctx) {
-  const Tensor value = ctx.object<Variable>(0).Read();
+  const Tensor value = ctx.object<Variable>(0).ReadOnDevice();
   ctx.set_output(0, Tensor::FromInts(ctx.output_type(0), value.shape().dims()));
 }
 
@@ -72,9 +72,10 @@ void Assign(KernelContext& ctx) {
   Tensor value = ctx.TakeInput(1);
   Variable& variable = InputVariable(ctx, 0, value.dtype());
   if (ctx.attrs().GetBool("validate_shape")) {
-    CheckValueShape(variable,
-                    variable.is_initialized() ? variable.Read().shape() : variable.declared_shape(),
-                    value);
+    CheckValueShape(
+        variable,
+        variable.is_initialized() ? variable.ReadOnDevice().shape() : variable.declared_shape(),
+        value);
   }
   variable.Assign(std::move(value));
   ForwardReference(ctx);

@@ -1,0 +1,25 @@
+// The accelerators of this process. All of this is safe to use from any thread.
+#pragma once
+
+#include "core/device.h"
+
+namespace tfcore {
+
+// Takes the device over for good.
+void RegisterDevice(Device* device);
+// Whether any tensor can be elsewhere than on the host.
+bool HasAccelerators();
+// In the order registered, which is also the order of preference.
+std::vector<Device*> AllDevices();
+// Those that ops may run on.
+std::vector<Device*> VisibleDevices();
+// Hides all others, and numbers these from 0 within each type. Throws kFailedPrecondition if that
+// would hide or rename a device that has been used.
+void SetVisibleDevices(const std::vector<Device*>& devices);
+
+// Changes whenever what was compiled or placed earlier may be out of date: with the devices, the
+// graph optimizers and the default options.
+uint64_t SettingsVersion();
+void NoteSettingsChange();
+
+}  // namespace tfcore
