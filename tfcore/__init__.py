@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         graph_util as graph_util,
         image as image,
         io as io,
+        keras as keras,
         linalg as linalg,
         lookup as lookup,
         math as math,
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         sysconfig as sysconfig,
         test as test,
         train as train,
+        version as version,
     )
     from tfcore._api import *  # noqa: F403
 else:
@@ -53,6 +55,7 @@ else:
         "autodiff",
         "bitwise",
         "autograph",
+        "bitwise",
         "compat",
         "config",
         "data",
@@ -63,6 +66,7 @@ else:
         "graph_util",
         "image",
         "io",
+        "keras",
         "linalg",
         "lookup",
         "math",
@@ -79,6 +83,7 @@ else:
         "sysconfig",
         "test",
         "train",
+        "version",
     )
     # Modules that reach these through the package, to avoid a cycle, do not import them.
     _REACHED_LATE = ("_apply", "_indexing", "_operators")

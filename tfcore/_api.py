@@ -188,6 +188,13 @@ from tfcore.dtypes._casts import (
     complex as complex,
     saturate_cast as saturate_cast,
 )
+from tfcore.initializers._classic import (
+    constant_initializer as constant_initializer,
+    ones_initializer as ones_initializer,
+    random_normal_initializer as random_normal_initializer,
+    random_uniform_initializer as random_uniform_initializer,
+    zeros_initializer as zeros_initializer,
+)
 from tfcore.linalg._decompositions import eig as eig, eigvals as eigvals
 from tfcore.linalg._products import einsum as einsum, matmul as matmul, tensordot as tensordot
 from tfcore.linalg._solvers import matrix_square_root as matrix_square_root

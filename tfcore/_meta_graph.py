@@ -59,6 +59,10 @@ class ImportedVariable(Variable):
                 find(saved.snapshot_name) if saved.snapshot_name else self.read_value()
             )
 
+    def sparse_read(self, indices: Any, name: str | None = None) -> Tensor:
+        rows: Tensor = apply_op("GatherV2", self, indices, 0, name=name)
+        return rows
+
     def read_value(self) -> Tensor:
         if not self._is_reference:
             return super().read_value()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
@@ -12,8 +13,13 @@ T = TypeVar("T")
 
 
 def snake_case(name: str) -> str:
-    """Here "GlorotUniform" becomes "glorot_uniform", and "SGD" becomes "sgd"."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", "_", name).lower()
+    """Here "GlorotUniform" becomes "glorot_uniform", "SGD" "sgd" and "AdamW" "adam_w"."""
+    return re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def writes_keras_2() -> bool:
+    """Whether configs are to be written for Keras 2, by the variable that TensorFlow reads."""
+    return os.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
 
 
 def _key(name: str) -> str:
@@ -24,7 +30,8 @@ def _key(name: str) -> str:
 class Registry(Generic[T]):
     """The subclasses of one base, which have `get_config` and `from_config`."""
 
-    def __init__(self, noun: str, base: type[T]) -> None:
+    def __init__(self, noun: str, base: type[T], keras_module: str | None = None) -> None:
+        self._keras_module = keras_module or f"keras.{noun}s"
         self._noun = noun
         self._base = base
         self._classes: dict[str, type[T]] = {}
@@ -55,7 +62,7 @@ class Registry(Generic[T]):
         name = self._names.get(cls, cls.__name__)
         is_builtin = cls.__module__.startswith("tfcore.")
         return {
-            "module": f"keras.{self._noun}s" if is_builtin else cls.__module__,
+            "module": self._keras_module if is_builtin else cls.__module__,
             "class_name": name,
             "config": cls.get_config(instance),
             "registered_name": None if is_builtin else name,
@@ -65,11 +72,14 @@ class Registry(Generic[T]):
         if isinstance(config, str):
             config = {"class_name": config}
         if not isinstance(config, Mapping) or not isinstance(config.get("class_name"), str):
-            raise ValueError(f"Expected an {self._noun}'s name or config, not {config!r}.")
+            raise ValueError(f"Expected the {self._noun}'s name or config, not {config!r}.")
         name = config["class_name"]
         cls: Any = (custom_objects or {}).get(name) or self._classes.get(_key(name))
         if cls is None:
             known = ", ".join(sorted(set(self._names.values())))
             raise ValueError(f"Unknown {self._noun} '{name}'. The known ones are {known}.")
-        instance: T = cls.from_config(dict(config.get("config") or {}))
+        settings = dict(config.get("config") or {})
+        # An optimizer's schedule may be of a class that only the caller knows.
+        is_nested = custom_objects and isinstance(settings.get("learning_rate"), Mapping)
+        instance: T = cls.from_config(settings, *[custom_objects] * bool(is_nested))
         return instance

@@ -9,6 +9,7 @@ from tfcore.image._augmentation import (
     random_flip_up_down as random_flip_up_down,
     random_hue as random_hue,
     random_saturation as random_saturation,
+    sample_distorted_bounding_box as sample_distorted_bounding_box,
     stateless_random_brightness as stateless_random_brightness,
     stateless_random_contrast as stateless_random_contrast,
     stateless_random_crop as stateless_random_crop,
@@ -16,6 +17,7 @@ from tfcore.image._augmentation import (
     stateless_random_flip_up_down as stateless_random_flip_up_down,
     stateless_random_hue as stateless_random_hue,
     stateless_random_saturation as stateless_random_saturation,
+    stateless_sample_distorted_bounding_box as stateless_sample_distorted_bounding_box,
 )
 from tfcore.image._boxes import (
     combined_non_max_suppression as combined_non_max_suppression,

@@ -41,10 +41,8 @@ def _delta(uniform: Uniform, max_delta: float, limit: float = math.inf) -> Tenso
 
 def _flip(uniform: Uniform, image: Any, axis: int) -> Tensor:
     image = as_images(image)
-    if image.ndim == 3:
-        chosen = uniform([]) < 0.5
-    else:
-        chosen = uniform([dims_of(image)[0], 1, 1, 1]) > 0.5
+    # Either way half are flipped; the two comparisons pick the ones that TensorFlow does.
+    chosen = uniform([]) < 0.5 if image.ndim == 3 else uniform([dims_of(image)[0], 1, 1, 1]) > 0.5
     return tf.where(chosen, tf.reverse(image, [axis]), image)
 
 
@@ -131,3 +129,107 @@ def stateless_random_flip_up_down(image: Any, seed: Any) -> Tensor:
 def stateless_random_crop(value: Any, size: Any, seed: Any, name: str | None = None) -> Tensor:
     """`random_crop` from a seed."""
     return _crop(_stateless(seed), value, size, name)
+
+
+def _distorted_box(
+    uniform: Uniform,
+    image_size: Any,
+    boxes: Any,
+    covered: Any,
+    aspect_ratio_range: Any,
+    area_range: Any,
+    max_attempts: int | None,
+    use_image: bool | None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Makes all the attempts at once, and takes the first that fits, or else the whole image."""
+    size = to_tensor(image_size)
+    extent, whole = tf.cast(size[:2], tf.float32), tf.constant([[0.0, 0.0, 1.0, 1.0]])
+    boxes = tf.reshape(tf.cast(boxes, tf.float32), [-1, 4])
+    if use_image:
+        boxes = tf.concat([boxes, whole], 0)[: tf.maximum(tf.shape(boxes)[0], 1)]
+    with tf.control_dependencies(
+        [
+            tf.Assert(
+                tf.size(boxes) > 0,
+                ["There are no bounding boxes. Pass use_image_if_no_bounding_boxes=True."],
+            )
+        ]
+    ):
+        draws = uniform([max_attempts or 100, 4])
+    (narrowest, widest), (least, most) = (
+        aspect_ratio_range or (0.75, 1.33),
+        area_range or (0.05, 1.0),
+    )
+    aspect, pixels = narrowest + (widest - narrowest) * draws[:, 0], extent[0] * extent[1]
+    tallest = tf.minimum(tf.sqrt(most * pixels / aspect), tf.minimum(extent[0], extent[1] / aspect))
+    shortest = tf.minimum(tf.sqrt(least * pixels / aspect), tallest)
+    heights = shortest + (tallest - shortest) * draws[:, 1]
+    sizes = tf.round(tf.stack([heights, heights * aspect], 1))
+    starts = tf.floor(draws[:, 2:] * (extent - sizes + 1))
+    crops = tf.concat([starts / extent, (starts + sizes) / extent], 1)
+
+    overlap = tf.minimum(crops[:, None, 2:], boxes[:, 2:]) - tf.maximum(
+        crops[:, None, :2], boxes[:, :2]
+    )
+    needed = covered * tf.reduce_prod(boxes[:, 2:] - boxes[:, :2], 1)
+    area = tf.reduce_prod(sizes, 1) / pixels
+    fits = (
+        tf.reduce_any(tf.reduce_prod(tf.nn.relu(overlap), 2) >= needed, 1)
+        & (area >= least)
+        & (area <= most)
+    )
+    crop = tf.concat([crops[fits], whole], 0)[0]
+    top, left, bottom, right = tf.unstack(
+        tf.cast(tf.round(crop * tf.tile(extent, [2])), size.dtype)
+    )
+    return tf.stack([top, left, 0]), tf.stack([bottom - top, right - left, -1]), crop[None, None]
+
+
+def sample_distorted_bounding_box(
+    image_size: Any,
+    bounding_boxes: Any,
+    seed: Any = 0,
+    min_object_covered: Any = 0.1,
+    aspect_ratio_range: Any = None,
+    area_range: Any = None,
+    max_attempts: Any = None,
+    use_image_if_no_bounding_boxes: Any = None,
+    name: str | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """A random crop that covers part of some box: its begin and size for
+    `tf.slice`, and its box.
+    """
+    return _distorted_box(
+        _stateful(seed or None),
+        image_size,
+        bounding_boxes,
+        min_object_covered,
+        aspect_ratio_range,
+        area_range,
+        max_attempts,
+        use_image_if_no_bounding_boxes,
+    )
+
+
+def stateless_sample_distorted_bounding_box(
+    image_size: Any,
+    bounding_boxes: Any,
+    seed: Any,
+    min_object_covered: Any = 0.1,
+    aspect_ratio_range: Any = None,
+    area_range: Any = None,
+    max_attempts: Any = None,
+    use_image_if_no_bounding_boxes: Any = None,
+    name: str | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """`sample_distorted_bounding_box` from a seed."""
+    return _distorted_box(
+        _stateless(seed),
+        image_size,
+        bounding_boxes,
+        min_object_covered,
+        aspect_ratio_range,
+        area_range,
+        max_attempts,
+        use_image_if_no_bounding_boxes,
+    )

@@ -9,7 +9,6 @@ import tfcore as tf
 from tfcore._apply import apply_single
 from tfcore._arrays.support import (
     dims_of,
-    invalid_argument,
     require,
 )
 from tfcore._convert import to_tensor
@@ -267,35 +266,14 @@ def extract_glimpse(
 
     `offsets` may be `normalized` to fractions of the image, and `centered` on its middle.
     """
-    images, offsets = to_tensor(input, tf.float32), to_tensor(offsets, tf.float32)
-    if noise not in ("zero", "uniform", "gaussian"):
-        raise invalid_argument(f"noise must be zero, uniform or gaussian, not {noise!r}.")
-    _, height, width, _ = dims_of(images)
-    extent, window = tf.cast([height, width], tf.float32), tf.cast(size, tf.float32)
-    if normalized:
-        corners = (offsets + 1) * extent / 2 - window / 2 if centered else offsets * extent
-    else:
-        corners = (
-            offsets + extent / 2 - window / 2
-            if centered and False
-            else offsets + (extent / 2 if centered else 0)
-        )
-    corners = tf.cast(corners, tf.int32)
-    rows, columns = corners[:, :1] + tf.range(size[0]), corners[:, 1:] + tf.range(size[1])
-    glimpses = tf.gather(images, tf.clip_by_value(rows, 0, height - 1), axis=1, batch_dims=1)
-    glimpses = tf.gather(glimpses, tf.clip_by_value(columns, 0, width - 1), axis=2, batch_dims=1)
-    inside = ((rows >= 0) & (rows < height))[:, :, None] & ((columns >= 0) & (columns < width))[
-        :, None
-    ]
-    filler: Any = 0.0
-    if noise == "uniform":
-        filler = tf.random.uniform(
-            tf.shape(glimpses),
-            *(f(images, [1, 2, 3], True) for f in (tf.reduce_min, tf.reduce_max)),
-        )
-    elif noise == "gaussian":
-        filler = tf.random.normal(
-            tf.shape(glimpses),
-            *(f(images, [1, 2], True) for f in (tf.reduce_mean, tf.math.reduce_std)),
-        )
-    return tf.where(inside[..., None], glimpses, filler, name)
+    return apply_single(
+        "ExtractGlimpseV2",
+        input,
+        size,
+        offsets,
+        centered=centered,
+        normalized=normalized,
+        uniform_noise=False,
+        noise=noise,
+        name=name,
+    )

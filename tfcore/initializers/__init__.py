@@ -6,11 +6,14 @@ from typing import Any, TypeVar
 from tfcore import _missing
 from tfcore._registry import Registry
 from tfcore.initializers._base import Constant, Initializer, Ones, Zeros
+from tfcore.initializers._matrices import STFT, Identity, Orthogonal
 from tfcore.initializers._random import (
     GlorotNormal,
     GlorotUniform,
     HeNormal,
     HeUniform,
+    LecunNormal,
+    LecunUniform,
     RandomNormal,
     RandomUniform,
     TruncatedNormal,
@@ -18,22 +21,46 @@ from tfcore.initializers._random import (
 )
 
 __all__ = [
+    "STFT",
     "Constant",
     "GlorotNormal",
     "GlorotUniform",
     "HeNormal",
     "HeUniform",
+    "Identity",
+    "IdentityInitializer",
     "Initializer",
+    "LecunNormal",
+    "LecunUniform",
     "Ones",
+    "Orthogonal",
+    "OrthogonalInitializer",
     "RandomNormal",
     "RandomUniform",
+    "STFTInitializer",
     "TruncatedNormal",
     "VarianceScaling",
     "Zeros",
+    "constant",
     "deserialize",
     "get",
+    "glorot_normal",
+    "glorot_uniform",
+    "he_normal",
+    "he_uniform",
+    "identity",
+    "lecun_normal",
+    "lecun_uniform",
+    "ones",
+    "orthogonal",
+    "random_normal",
+    "random_uniform",
     "register",
     "serialize",
+    "stft",
+    "truncated_normal",
+    "variance_scaling",
+    "zeros",
 ]
 
 _Class = TypeVar("_Class", bound=type[Initializer])
@@ -47,7 +74,7 @@ def register(cls: _Class, *names: str) -> _Class:
 
 
 def serialize(initializer: Initializer) -> dict[str, Any]:
-    """A dict for JSON, in the form that Keras 3 writes."""
+    """A dict for JSON, in the form that Keras writes."""
     return _registry.serialize(initializer)
 
 
@@ -74,5 +101,31 @@ register(GlorotUniform)
 register(GlorotNormal)
 register(HeUniform)
 register(HeNormal)
+register(LecunUniform)
+register(LecunNormal)
+register(Identity, "Identity", "IdentityInitializer")
+register(Orthogonal, "Orthogonal", "OrthogonalInitializer")
+register(STFT, "STFT", "STFTInitializer")
+
+# The other names that Keras has for the classes.
+constant = Constant
+glorot_normal = GlorotNormal
+glorot_uniform = GlorotUniform
+he_normal = HeNormal
+he_uniform = HeUniform
+identity = Identity
+lecun_normal = LecunNormal
+lecun_uniform = LecunUniform
+ones = Ones
+orthogonal = Orthogonal
+random_normal = RandomNormal
+random_uniform = RandomUniform
+stft = STFT
+truncated_normal = TruncatedNormal
+variance_scaling = VarianceScaling
+zeros = Zeros
+IdentityInitializer = Identity
+OrthogonalInitializer = Orthogonal
+STFTInitializer = STFT
 
 __getattr__ = _missing.module_getattr(__name__)

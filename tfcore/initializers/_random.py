@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import tfcore as tf
+from tfcore._registry import writes_keras_2
 from tfcore.initializers._base import Initializer, dtype_or_default
 
 _SEED_MODULUS = 2**31 - 2
@@ -29,7 +30,7 @@ class _Random(Initializer):
         if seed is None:
             import random
 
-            seed = random.randrange(_SEED_MODULUS)
+            seed = random.randint(1, 10**9)
         self.seed = seed
 
     def _draw(self, op: str, shape: Any, dtype: Any, scale: float, offset: float) -> tf.Tensor:
@@ -143,9 +144,11 @@ class VarianceScaling(_Random):
         return TruncatedNormal(0, math.sqrt(variance) / _TRUNCATED_STDDEV, self.seed)(shape, dtype)
 
     def get_config(self) -> dict[str, Any]:
-        # Unset axes are left out, since only recent versions of Keras take them.
         axes = {"input_axes": self.input_axes, "output_axes": self.output_axes}
-        return super().get_config() | {k: list(v) for k, v in axes.items() if v is not None}
+        lists = {key: None if value is None else list(value) for key, value in axes.items()}
+        if writes_keras_2():
+            lists = {key: value for key, value in lists.items() if value is not None}
+        return super().get_config() | lists
 
 
 class _Preset(VarianceScaling):
@@ -180,3 +183,15 @@ class HeNormal(_Preset):
     """Truncated normal, with variance `2 / fan_in`."""
 
     _settings = (2.0, "fan_in", "truncated_normal")
+
+
+class LecunUniform(_Preset):
+    """Uniform, with variance `1 / fan_in`."""
+
+    _settings = (1.0, "fan_in", "uniform")
+
+
+class LecunNormal(_Preset):
+    """Truncated normal, with variance `1 / fan_in`."""
+
+    _settings = (1.0, "fan_in", "truncated_normal")

@@ -95,7 +95,7 @@ def eigh_tridiagonal(
 ) -> Any:
     """`eigh` for the diagonal `alpha` and the superdiagonal `beta`.
 
-    `select` keeps all values ("a"), those with indices in `select_range` ("i"), or those in it ("v").
+    `select` keeps all values ("a"), or those whose index ("i") or value ("v") is in the range.
     """
     alpha, beta = to_matching_tensors([alpha, beta])
     values, vectors = eigh(tf.linalg.diag(alpha) + tf.linalg.diag(tf.math.conj(beta), k=-1), name)

@@ -50,6 +50,12 @@ from tfcore.nn._convolution import (
     erosion2d as erosion2d,
     separable_conv2d as separable_conv2d,
 )
+from tfcore.nn._ctc import (
+    collapse_repeated as collapse_repeated,
+    ctc_beam_search_decoder as ctc_beam_search_decoder,
+    ctc_greedy_decoder as ctc_greedy_decoder,
+    ctc_loss as ctc_loss,
+)
 from tfcore.nn._embedding import embedding_lookup as embedding_lookup
 from tfcore.nn._losses import (
     compute_average_loss as compute_average_loss,
@@ -77,6 +83,8 @@ from tfcore.nn._pooling import (
     avg_pool2d as avg_pool2d,
     avg_pool3d as avg_pool3d,
     depth_to_space as depth_to_space,
+    fractional_avg_pool as fractional_avg_pool,
+    fractional_max_pool as fractional_max_pool,
     max_pool as max_pool,
     max_pool1d as max_pool1d,
     max_pool2d as max_pool2d,
@@ -85,6 +93,15 @@ from tfcore.nn._pooling import (
     pool as pool,
     space_to_depth as space_to_depth,
 )
+from tfcore.nn._sampled import (
+    compute_accidental_hits as compute_accidental_hits,
+    nce_loss as nce_loss,
+    sampled_softmax_loss as sampled_softmax_loss,
+)
 from tfcore.nn._windows import with_space_to_batch as with_space_to_batch
+from tfcore.random._candidates import (
+    all_candidate_sampler as all_candidate_sampler,
+    fixed_unigram_candidate_sampler as fixed_unigram_candidate_sampler,
+)
 
 __getattr__ = _missing.module_getattr(__name__)

@@ -5,11 +5,30 @@ from typing import Any, TypeVar
 
 from tfcore import _missing
 from tfcore._registry import Registry
-from tfcore.optimizers._adam import Adam
+from tfcore.optimizers import schedules
+from tfcore.optimizers._adam import Adam, Adamax, AdamW, Nadam
+from tfcore.optimizers._adaptive import Adadelta, Adagrad, Ftrl, RMSprop
 from tfcore.optimizers._base import Optimizer
-from tfcore.optimizers._sgd import SGD
+from tfcore.optimizers._momentum import SGD, Lion
 
-__all__ = ["SGD", "Adam", "Optimizer", "deserialize", "get", "register", "serialize"]
+__all__ = [
+    "SGD",
+    "Adadelta",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "Adamax",
+    "Ftrl",
+    "Lion",
+    "Nadam",
+    "Optimizer",
+    "RMSprop",
+    "deserialize",
+    "get",
+    "register",
+    "schedules",
+    "serialize",
+]
 
 _Class = TypeVar("_Class", bound=type[Optimizer])
 _registry = Registry("optimizer", Optimizer)
@@ -22,7 +41,7 @@ def register(cls: _Class, *names: str) -> _Class:
 
 
 def serialize(optimizer: Optimizer) -> dict[str, Any]:
-    """A dict for JSON, in the form that Keras 3 writes. It holds settings, not state."""
+    """A dict for JSON, in the form that Keras writes. It holds settings, not state."""
     return _registry.serialize(optimizer)
 
 
@@ -38,7 +57,7 @@ def get(identifier: Any) -> Optimizer | None:
     return deserialize(identifier)
 
 
-register(SGD)
-register(Adam)
+for _class in (SGD, Adam, AdamW, RMSprop, Adagrad, Adadelta, Adamax, Nadam, Ftrl, Lion):
+    register(_class)
 
 __getattr__ = _missing.module_getattr(__name__)

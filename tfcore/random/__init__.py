@@ -2,6 +2,12 @@
 
 from tfcore import _missing
 from tfcore.random import experimental as experimental
+from tfcore.random._candidates import (
+    all_candidate_sampler as all_candidate_sampler,
+    fixed_unigram_candidate_sampler as fixed_unigram_candidate_sampler,
+    log_uniform_candidate_sampler as log_uniform_candidate_sampler,
+    uniform_candidate_sampler as uniform_candidate_sampler,
+)
 from tfcore.random._generator import (
     Generator as Generator,
     create_rng_state as create_rng_state,

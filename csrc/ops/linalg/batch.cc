@@ -10,7 +10,7 @@ namespace tfcore {
 
 void RunBatch(KernelContext& ctx, FunctionRef<void(const BatchItem&)> real,
               FunctionRef<void(const BatchItem&)> complex) {
-  const bool is_complex = kComplexTypes.Has(ctx.input(0).dtype());
+  const bool is_complex = kComplexTypes.Has(ctx.output_type(0));
   const DType wide = is_complex ? DType::kComplex128 : DType::kFloat64;
   const std::vector<Shape> shapes = ctx.InferShapes();
   std::vector<Tensor> outputs;

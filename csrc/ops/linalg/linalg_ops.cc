@@ -60,6 +60,13 @@ void LeastSquaresShape(ShapeContext& context) {
   SetSolutionShape(context, Split(context.input(0), "matrix"), false, false);
 }
 
+void TridiagonalShape(ShapeContext& context) {
+  Matrices a = Split(context.input(0), "diagonals");
+  MergeDims(a.rows, 3, "the actual and due numbers of diagonals");
+  a.rows = a.cols;
+  SetSolutionShape(context, a, true, false);
+}
+
 void QrShape(ShapeContext& context) {
   const Matrices a = Split(context.input(0));
   const int64_t inner = context.attrs().GetBool("full_matrices") ? a.rows : a.diagonal();
@@ -163,6 +170,28 @@ TFC_OPS(linalg, linalg) {
       .Attr("compute_v: bool = true")
       .Attr(kTypes)
       .ShapeFn(EigShape);
+  ops.Add("Eig")
+      .In("input: T")
+      .Out("e: Tout")
+      .Out("v: Tout")
+      .Attr("compute_v: bool = true")
+      .Attr("T: {float, double, complex64, complex128}")
+      .Attr("Tout: {complex64, complex128}")
+      .ShapeFn(EigShape);
+  ops.Add("MatrixSquareRoot").In("input: T").Out("output: T").Attr(kTypes).ShapeFn(SquareShape);
+  ops.Add("MatrixLogarithm")
+      .In("input: T")
+      .Out("output: T")
+      .Attr("T: {complex64, complex128}")
+      .ShapeFn(SquareShape);
+  ops.Add("TridiagonalSolve")
+      .In("diagonals: T")
+      .In("rhs: T")
+      .Out("output: T")
+      .Attr("partial_pivoting: bool = true")
+      .Attr("perturb_singular: bool = false")
+      .Attr("T: {double, float, complex64, complex128}")
+      .ShapeFn(TridiagonalShape);
 }
 
 }  // namespace tfcore

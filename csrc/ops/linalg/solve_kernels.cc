@@ -117,12 +117,51 @@ void MatrixSolveLs(KernelContext& ctx) {
   });
 }
 
+// Gaussian elimination, in which swapping two rows fills in a second superdiagonal. It always
+// pivots. A singular matrix gives NaN, unless its zero pivots are to be perturbed.
+void TridiagonalSolve(KernelContext& ctx) {
+  const bool perturb = ctx.attrs().GetBool("perturb_singular");
+  TFC_REQUIRE(!perturb || ctx.attrs().GetBool("partial_pivoting"),
+              "perturb_singular needs partial_pivoting");
+  ForEachMatrix(ctx, [&]<typename T>(const BatchItem& item) {
+    const Matrix<T> diagonals = item.input<T>(0);
+    Matrix<T> x = item.input<T>(1);
+    const int64_t n = x.rows(), width = x.cols();
+    // Row i has columns i to i + 2 of the triangular factor.
+    Matrix<T> u(n, 3);
+    u[0][0] = diagonals[1][0], u[0][1] = diagonals[0][0];
+    double largest = DBL_MIN / DBL_EPSILON;
+    for (int64_t i = 0; i + 1 < n; ++i) {
+      T next[] = {diagonals[2][i + 1], diagonals[1][i + 1], diagonals[0][i + 1]};
+      if (std::abs(next[0]) > std::abs(u[i][0])) {
+        std::swap_ranges(next, next + 3, u[i]);
+        std::swap_ranges(x[i], x[i] + width, x[i + 1]);
+      }
+      const T factor = next[0] == T() ? T() : next[0] / u[i][0];
+      u[i + 1][0] = next[1] - factor * u[i][1], u[i + 1][1] = next[2] - factor * u[i][2];
+      AddScaled(x[i + 1], -factor, x[i], width);
+      largest = std::max(largest, std::abs(u[i][0]));
+    }
+    for (int64_t i = n - 1; i >= 0; --i) {
+      if (u[i][0] == T() && !perturb) {
+        std::fill_n(item.output<T>(0), n * width, T{NAN});
+        return;
+      }
+      for (int64_t k = 1; k <= 2 && i + k < n; ++k) AddScaled(x[i], -u[i][k], x[i + k], width);
+      const T pivot = u[i][0] == T() ? T{largest * DBL_EPSILON} : u[i][0];
+      for (int64_t j = 0; j < width; ++j) x[i][j] /= pivot;
+    }
+    item.set_output(0, x);
+  });
+}
+
 }  // namespace
 
 TFC_KERNELS(linalg, solve) {
   TFC_KERNEL(MatrixDeterminant, MatrixDeterminant).Types("T", kMatrixTypes);
   TFC_KERNEL(LogMatrixDeterminant, LogMatrixDeterminant).Types("T", kMatrixTypes);
   TFC_KERNEL(MatrixInverse, MatrixSolve).Types("T", kMatrixTypes);
+  TFC_KERNEL(TridiagonalSolve, TridiagonalSolve);
   TFC_KERNEL(MatrixSolve, MatrixSolve).Types("T", kMatrixTypes);
   TFC_KERNEL(MatrixTriangularSolve, MatrixTriangularSolve).Types("T", kMatrixTypes | kHalfTypes);
   TFC_KERNEL(MatrixSolveLs, MatrixSolveLs).Types("T", kMatrixTypes);

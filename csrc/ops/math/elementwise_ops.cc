@@ -84,6 +84,11 @@ void DeclareUnary(OpRegistry& ops) {
        {"Floor", "Ceil", "Rint", "Erf", "Erfc", "Erfinv", "Ndtri", "Lgamma", "Digamma"}) {
     Unary(ops.Add(name), kFloats);
   }
+  for (const char* name : {"BesselI0", "BesselI0e", "BesselI1", "BesselI1e", "BesselJ0", "BesselJ1",
+                           "BesselK0", "BesselK0e", "BesselK1", "BesselK1e", "BesselY0", "BesselY1",
+                           "Dawsn", "Expint", "FresnelCos", "FresnelSin", "Spence"}) {
+    Unary(ops.Add(name), kFloats);
+  }
   for (const char* name : {"Neg", "Sign", "Round", "Inv", "Reciprocal"}) {
     Unary(ops.Add(name), kSigned);
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ops/common/elementwise.h"
+#include "ops/math/integral_functions.h"
 #include "ops/math/special_functions.h"
 
 namespace tfcore {
@@ -48,6 +49,21 @@ constexpr auto kAtanh = [](auto x) { return std::atanh(x); };
 constexpr auto kErf = [](auto x) { return std::erf(x); };
 constexpr auto kErfc = [](auto x) { return std::erfc(x); };
 
+template <int kOrder, bool kIsScaled>
+double BesselI(double x) {
+  const double scaled = special::ScaledBesselI(kOrder, x);
+  if (kIsScaled) return scaled;
+  return std::isinf(x) ? std::copysign(x, scaled) : scaled * std::exp(std::abs(x));
+}
+template <int kOrder, bool kIsScaled>
+double BesselK(double x) {
+  return special::ScaledBesselK(kOrder, x) * (kIsScaled ? 1 : std::exp(-x));
+}
+constexpr auto kBesselJ0 = [](double x) { return j0(x); };
+constexpr auto kBesselJ1 = [](double x) { return j1(x); };
+constexpr auto kBesselY0 = [](double x) { return y0(x); };
+constexpr auto kBesselY1 = [](double x) { return y1(x); };
+
 template <auto kFunction>
 Kernel* MapSpecial(KernelSetup& setup) {
   return Map<kFunction, DType::kFloat64, nullptr, kIterationCost>(setup);
@@ -87,6 +103,24 @@ TFC_KERNELS(math, transcendental) {
   TFC_KERNEL(Igamma, MapSpecial<special::LowerGamma>).Types("T", kAnyFloat);
   TFC_KERNEL(Igammac, MapSpecial<special::UpperGamma>).Types("T", kAnyFloat);
   TFC_KERNEL(Betainc, MapSpecial<special::IncompleteBeta>).Types("T", kFloatTypes);
+
+  TFC_KERNEL(BesselI0, MapSpecial<BesselI<0, false>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselI0e, MapSpecial<BesselI<0, true>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselI1, MapSpecial<BesselI<1, false>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselI1e, MapSpecial<BesselI<1, true>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselK0, MapSpecial<BesselK<0, false>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselK0e, MapSpecial<BesselK<0, true>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselK1, MapSpecial<BesselK<1, false>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselK1e, MapSpecial<BesselK<1, true>>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselJ0, MapSpecial<kBesselJ0>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselJ1, MapSpecial<kBesselJ1>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselY0, MapSpecial<kBesselY0>).Types("T", kAnyFloat);
+  TFC_KERNEL(BesselY1, MapSpecial<kBesselY1>).Types("T", kAnyFloat);
+  TFC_KERNEL(Dawsn, MapSpecial<special::Dawson>).Types("T", kAnyFloat);
+  TFC_KERNEL(Expint, MapSpecial<special::ExponentialIntegral>).Types("T", kAnyFloat);
+  TFC_KERNEL(FresnelCos, MapSpecial<special::FresnelCos>).Types("T", kAnyFloat);
+  TFC_KERNEL(FresnelSin, MapSpecial<special::FresnelSin>).Types("T", kAnyFloat);
+  TFC_KERNEL(Spence, MapSpecial<special::Spence>).Types("T", kAnyFloat);
 }
 
 }  // namespace tfcore

@@ -2,7 +2,10 @@
 #include <random>
 
 #include "core/convert.h"
+#include "core/copy.h"
 #include "core/kernel.h"
+#include "ops/common/variable_inputs.h"
+#include "ops/random/distributions.h"
 #include "ops/random/sampling.h"
 
 namespace tfcore {
@@ -35,6 +38,25 @@ void Range(KernelContext& ctx, Source source) {
   const int last = ctx.num_inputs() - 1;
   random::SampleRange(ctx.input(last - 1), ctx.input(last),
                       source(result.size() * random::kBlocksPerSample), result);
+}
+
+// For a distribution whose one parameter is the last input. A stateful op adds its axes to `shape`.
+template <void (*kSample)(const Tensor& parameter, Philox stream, Tensor& result)>
+void WithParameter(KernelContext& ctx, Source source) {
+  const Tensor& parameter = ctx.input(ctx.num_inputs() - 1);
+  Shape shape = ctx.input(0).ToShape();
+  if (ctx.num_inputs() == 2) shape.Append(parameter.shape());
+  Tensor& result = ctx.Allocate(0, shape);
+  kSample(parameter, source(result.size() * random::kBlocksPerSample), result);
+}
+constexpr Draw kGamma = WithParameter<random::SampleGamma>;
+constexpr Draw kPoisson = WithParameter<random::SamplePoisson>;
+
+void Binomial(KernelContext& ctx, Source source) {
+  const Shape shape = Broadcast(ctx.input(2).shape(), ctx.input(3).shape());
+  Tensor& result = AllocateSamples(ctx);
+  random::SampleBinomial(BroadcastTo(ctx.input(2), shape), BroadcastTo(ctx.input(3), shape),
+                         source(result.size() * random::kBlocksPerSample), result);
 }
 
 void Classes(KernelContext& ctx, Source source) {
@@ -93,11 +115,32 @@ void Seeded(KernelContext& ctx) {
         [&](uint64_t) { return StreamOfSeed(ctx.input(ctx.node().InputRange("seed").begin)); });
 }
 
-Philox StreamOfKey(const KernelContext& ctx) {
-  ctx.InferShapes();
-  const int32_t algorithm = ctx.input(3).scalar<int32_t>("alg");
+void RequirePhilox(const Tensor& alg) {
+  const int32_t algorithm = alg.scalar<int32_t>("alg");
   TFC_REQUIRE(algorithm == kPhilox || algorithm == kAutoSelect, "alg must be ", kPhilox,
               " (Philox) or ", kAutoSelect, " (automatic), but is ", algorithm);
+}
+
+// The variable holds the two halves of the counter, and then the key.
+void ReadAndSkip(KernelContext& ctx) {
+  RequirePhilox(ctx.input(1));
+  const uint64_t blocks = ctx.input(2).scalar<uint64_t>("delta") * random::kBlocksPerSample;
+  int64_t* before = ctx.Allocate(0, {3}).data<int64_t>();
+  InputVariable(ctx, 0, DType::kInt64).Update([&](Tensor& state) {
+    TFC_REQUIRE(state.rank() == 1 && state.size() >= 3,
+                "a generator's state must be a vector of 3 integers, but has shape ",
+                state.shape());
+    int64_t* words = state.data<int64_t>();
+    std::copy_n(words, 3, before);
+    const Philox after = Philox(0, words[0], words[1]).Skipped(blocks);
+    words[0] = static_cast<int64_t>(after.counter_low());
+    words[1] = static_cast<int64_t>(after.counter_high());
+  });
+}
+
+Philox StreamOfKey(const KernelContext& ctx) {
+  ctx.InferShapes();
+  RequirePhilox(ctx.input(3));
   const std::span<const uint64_t> counter = ctx.input(2).span<uint64_t>();
   TFC_REQUIRE(counter.size() >= 2, "counter needs 2 elements, but has ", counter.size());
   return {*ctx.input(1).data<uint64_t>(), counter[0], counter[1]};
@@ -129,6 +172,9 @@ TFC_KERNELS(random, random) {
   TFC_KERNEL(RandomUniformInt, Stateful<Range>);
   TFC_KERNEL(RandomStandardNormal, Stateful<kNormal>);
   TFC_KERNEL(TruncatedNormal, Stateful<kTruncatedNormal>);
+  TFC_KERNEL(RandomGamma, Stateful<kGamma>);
+  TFC_KERNEL(RandomPoissonV2, Stateful<kPoisson>);
+  TFC_KERNEL(RngReadAndSkip, ReadAndSkip);
   TFC_KERNEL(RandomShuffle, Stateful<Shuffle>);
   TFC_KERNEL(Multinomial, Stateful<Classes>).Types("T", kLogitTypes);
 
@@ -137,6 +183,9 @@ TFC_KERNELS(random, random) {
   TFC_KERNEL(StatelessRandomUniformFullInt, Seeded<kUniform>);
   TFC_KERNEL(StatelessRandomNormal, Seeded<kNormal>);
   TFC_KERNEL(StatelessTruncatedNormal, Seeded<kTruncatedNormal>);
+  TFC_KERNEL(StatelessRandomGammaV2, Seeded<kGamma>);
+  TFC_KERNEL(StatelessRandomPoisson, Seeded<kPoisson>);
+  TFC_KERNEL(StatelessRandomBinomial, Seeded<Binomial>);
   TFC_KERNEL(StatelessMultinomial, Seeded<Classes>).Types("T", kLogitTypes);
 
   TFC_KERNEL(StatelessRandomUniformV2, Keyed<kUniform>);
@@ -144,6 +193,7 @@ TFC_KERNELS(random, random) {
   TFC_KERNEL(StatelessRandomUniformFullIntV2, Keyed<kUniform>);
   TFC_KERNEL(StatelessRandomNormalV2, Keyed<kNormal>);
   TFC_KERNEL(StatelessTruncatedNormalV2, Keyed<kTruncatedNormal>);
+  TFC_KERNEL(StatelessRandomGammaV3, Keyed<kGamma>);
   TFC_KERNEL(StatelessShuffle, Keyed<Shuffle>);
 
   TFC_KERNEL(StatelessRandomGetKeyCounter, GetKeyCounter);

@@ -23,6 +23,15 @@ void SamplesShape(ShapeContext& c) {
   c.set_output(0, c.ValueAsShape(0));
 }
 
+// The shape that is asked for, followed by that of the distribution's parameter.
+void SamplesOfEachShape(ShapeContext& c) { c.set_output(0, c.ValueAsShape(0).Append(c.input(1))); }
+
+void SkipShape(ShapeContext& c) {
+  CheckInputs(c);
+  WithRank(c.input(2), 0, "delta");
+  c.set_output(0, {3});
+}
+
 void ShuffleShape(ShapeContext& c) {
   CheckInputs(c);
   c.set_output(0, c.input(0));
@@ -67,6 +76,27 @@ void DeclareStateful(OpRegistry& ops) {
       .Attr("Tout: {int32, int64}")
       .Attr("T: {int32, int64}")
       .ShapeFn(SamplesShape);
+  add("RandomGamma")
+      .In("shape: S")
+      .In("alpha: T")
+      .Out("output: T")
+      .Attr("S: {int32, int64}")
+      .Attr("T: {half, float, double}")
+      .ShapeFn(SamplesOfEachShape);
+  add("RandomPoissonV2")
+      .In("shape: S")
+      .In("rate: R")
+      .Out("output: dtype")
+      .Attr("S: {int32, int64}")
+      .Attr("R: {half, float, double, int32, int64} = DT_DOUBLE")
+      .Attr("dtype: {half, float, double, int32, int64} = DT_INT64")
+      .ShapeFn(SamplesOfEachShape);
+  ops.Add("RngReadAndSkip")
+      .In("resource: resource")
+      .In("alg: int32")
+      .In("delta: uint64")
+      .Out("value: int64")
+      .ShapeFn(SkipShape);
   add("RandomShuffle").In("value: T").Out("output: T").Attr("T: type").ShapeFn(ShuffleShape);
   add("Multinomial")
       .In("logits: T")
@@ -99,6 +129,31 @@ void DeclareSeeded(OpRegistry& ops) {
   add("StatelessRandomUniformFullInt", kFullIntType)
       .Attr(kShapeType)
       .Attr("Tseed: {int32, int64, uint32, uint64} = DT_INT64");
+  add("StatelessRandomGammaV2", "dtype: {float16, float32, float64}")
+      .In("alpha: dtype")
+      .Attr("T: {int32, int64}")
+      .Attr(kSeedType);
+  ops.Add("StatelessRandomPoisson")
+      .In("shape: T")
+      .In("seed: Tseed")
+      .In("lam: Rtype")
+      .Out("output: dtype")
+      .Attr("Rtype: {half, float, double, int32, int64}")
+      .Attr("dtype: {half, float, double, int32, int64}")
+      .Attr("T: {int32, int64}")
+      .Attr(kSeedType)
+      .ShapeFn(SamplesShape);
+  ops.Add("StatelessRandomBinomial")
+      .In("shape: S")
+      .In("seed: Tseed")
+      .In("counts: T")
+      .In("probs: T")
+      .Out("output: dtype")
+      .Attr("S: {int32, int64}")
+      .Attr(kSeedType)
+      .Attr("T: {half, float, double, int32, int64} = DT_DOUBLE")
+      .Attr("dtype: {half, float, double, int32, int64} = DT_INT64")
+      .ShapeFn(SamplesShape);
   ops.Add("StatelessMultinomial")
       .In("logits: T")
       .In("num_samples: int32")
@@ -129,6 +184,12 @@ void DeclareKeyed(OpRegistry& ops) {
       .In("minval: dtype")
       .In("maxval: dtype");
   add("StatelessRandomUniformFullIntV2", kFullIntType);
+  keyed("StatelessRandomGammaV3", "shape: shape_dtype")
+      .In("alpha: dtype")
+      .Out("output: dtype")
+      .Attr("dtype: {float16, float32, float64}")
+      .Attr("shape_dtype: {int32, int64} = DT_INT32")
+      .ShapeFn(SamplesShape);
   keyed("StatelessShuffle", "value: T").Out("output: T").Attr("T: type").ShapeFn(ShuffleShape);
 
   const auto from_seed = [&](const char* name) -> OpBuilder& {

@@ -168,6 +168,34 @@ struct Ftrl {
   }
 };
 
+struct Lion {
+  template <typename T>
+  static void Run(Step<T> s) {
+    T *var = s.variable(0), *m = s.variable(1);
+    const T* grad = s.gradient();
+    const T lr = s.scalar(0), beta1 = s.scalar(1), beta2 = s.scalar(2);
+    for (int64_t i = 0; i < s.count; ++i) {
+      const T blend = m[i] * beta1 + grad[i] * (1 - beta1);
+      var[i] -= std::abs(blend) > 0 ? std::copysign(T(1), blend) * lr : blend;
+      m[i] = m[i] * beta2 + grad[i] * (1 - beta2);
+    }
+  }
+};
+
+// Adagrad, and RMSprop without momentum, with epsilon under the root.
+struct RootScaled {
+  template <typename T>
+  static void Run(Step<T> s) {
+    T *var = s.variable(0), *accum = s.variable(1);
+    const T* grad = s.gradient();
+    const T lr = s.scalar(0), decay = s.scalar(1), weight = s.scalar(2), epsilon = s.scalar(3);
+    for (int64_t i = 0; i < s.count; ++i) {
+      accum[i] = accum[i] * decay + grad[i] * grad[i] * weight;
+      var[i] -= grad[i] * lr / std::sqrt(accum[i] + epsilon);
+    }
+  }
+};
+
 using RangeUpdate = void (*)(const Operands& operands, int64_t first, int64_t count);
 
 template <typename Optimizer, TypeSet kTypes>
@@ -249,6 +277,8 @@ TFC_KERNELS(training, apply) {
   TFC_KERNEL(ResourceApplyCenteredRMSProp, OnAll<RmsProp<true>>).Types("T", kAll);
   TFC_KERNEL(ResourceApplyFtrl, OnReals<Ftrl>).Types("T", kReals);
   TFC_KERNEL(ResourceApplyFtrlV2, OnReals<Ftrl>).Types("T", kReals);
+  TFC_KERNEL(_ResourceApplyLion, OnReals<Lion>).Types("T", kReals);
+  TFC_KERNEL(_ResourceApplyRootScaled, OnReals<RootScaled>).Types("T", kReals);
 
   TFC_KERNEL(ApplyGradientDescent, OnAll<GradientDescent>).Types("T", kAll);
   TFC_KERNEL(ApplyMomentum, OnAll<Momentum<false>>).Types("T", kAll);

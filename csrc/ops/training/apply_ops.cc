@@ -29,8 +29,9 @@ struct Optimizer {
   const char* flag = nullptr;
 };
 
-void Declare(OpRegistry& ops, const Optimizer& optimizer, bool is_resource) {
-  OpBuilder& op = ops.Add(StrCat(is_resource ? "ResourceApply" : "Apply", optimizer.name));
+void Declare(OpRegistry& ops, const Optimizer& optimizer, bool is_resource,
+             const char* prefix = "") {
+  OpBuilder& op = ops.Add(StrCat(prefix, is_resource ? "ResourceApply" : "Apply", optimizer.name));
   const char* variable_type = is_resource ? ": resource" : ": Ref(T)";
   op.In(StrCat("var", variable_type));
   for (const char* slot : optimizer.slots) op.In(StrCat(slot, variable_type));
@@ -71,6 +72,9 @@ TFC_OPS(training, apply) {
         scale_linear});
   Declare(ops, {"KerasMomentum", {"accum"}, momentum, nesterov}, true);
   Declare(ops, {"AdamWithAmsgrad", {"m", "v", "vhat"}, adam}, true);
+  // Keras 3's updates that TensorFlow has no op for. They are used eagerly, and never in a graph.
+  Declare(ops, {"Lion", {"m"}, {"lr", "beta1", "beta2", "grad"}}, true, "_");
+  Declare(ops, {"RootScaled", {"accum"}, {"lr", "decay", "weight", "epsilon", "grad"}}, true, "_");
 }
 
 }  // namespace tfcore

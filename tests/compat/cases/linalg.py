@@ -139,3 +139,41 @@ def self_adjoint_eig(g):
     n = g.dim(6)
     x = g.array([*g.shape(0, 2, high=3), n, n], g.dtype("T"))
     return {"input": x + adjoint(x) + np.triu(x, 1), "compute_v": g.bool(0.8)}
+
+
+def general_eig_invariants(args, arrays):
+    """Conjugate values are equally large, so their order is up to rounding."""
+    e, v = arrays
+    values = [np.abs(e), e.sum(-1), (e * e).sum(-1)]
+    if not args.compute_v:
+        return values
+    return [*values, args.input @ v - v * e[..., None, :] + 1, np.linalg.norm(v, axis=-2)]
+
+
+@case("Eig", view=general_eig_invariants, tolerance=10)
+def eig(g):
+    n = g.dim(5)
+    x = g.array([*g.shape(0, 2, high=3), n, n], g.dtype("T"), -1, 1)
+    return {"input": x, "compute_v": g.bool(0.8), "Tout": np.result_type(x.dtype, np.complex64)}
+
+
+@case("MatrixSquareRoot", "MatrixLogarithm", differences=ROUNDING, tolerance=4)
+def matrix_function(g):
+    n, dtype = g.dim(5), g.dtype("T")
+    return {
+        "input": (g.array([*g.shape(0, 2, high=3), n, n], dtype, -1, 1) + 5 * np.eye(n)).astype(
+            dtype
+        )
+    }
+
+
+@case("TridiagonalSolve", tolerance=10)
+def tridiagonal_solve(g):
+    n, dtype, batch = g.dim(6, empty=False), g.dtype("T"), g.shape(0, 2, high=3)
+    diagonals = g.array([*batch, 3, n], dtype, -1, 1)
+    diagonals[..., 1, :] += 3
+    return {
+        "diagonals": diagonals,
+        "rhs": g.array([*batch, n, g.dim()], dtype),
+        "partial_pivoting": g.bool(),
+    }

@@ -246,6 +246,9 @@ ALWAYS_TRUNCATES = other_values(
 KEEPS_THE_EXPONENT = other_values(
     "`Truncate` from float64 to complex64 drops only bits that do not fit. TensorFlow clears some"
     " of the exponent too.",
+    "`Truncate` from float64 to complex64 drops only bits that do not fit. "
+    "TensorFlow clears some of"
+    " the exponent too.",
     when=lambda args: args.Truncate and (args.x.dtype, args.DstT) == (np.float64, np.complex64),
 )
 
@@ -283,3 +286,21 @@ def linspace(g):
     dtype = g.dtype()
     num = g.array([], g.dtype("Tidx"), 1, 9)
     return {"start": g.array([], dtype), "stop": g.array([], dtype), "num": num}
+
+
+@case(
+    *("BesselI0", "BesselI0e", "BesselI1", "BesselI1e", "BesselJ0", "BesselJ1"),
+    *("Dawsn", "FresnelCos", "FresnelSin"),
+    tolerance=4,
+)
+def integral_function(g):
+    limit = g.choice([2, 9])
+    return {"x": g.array(g.shape(), g.dtype(), -limit, limit)}
+
+
+@case(
+    *("BesselK0", "BesselK0e", "BesselK1", "BesselK1e", "BesselY0", "BesselY1", "Expint", "Spence"),
+    tolerance=4,
+)
+def integral_function_of_positives(g):
+    return {"x": g.array(g.shape(), g.dtype(), 0.01, g.choice([2, 9, 60]))}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.compat import case, laxer, scenario, stricter
+from tests.compat import case, laxer, other_values, scenario, stricter
 from tests.compat.draw import dtype_name
 
 SHORT_COUNTER = stricter(
@@ -12,7 +12,8 @@ SHORT_COUNTER = stricter(
 
 def stream(g):
     """The arguments that name a stateless op's stream."""
-    if not (g.op.endswith("V2") or g.op == "StatelessShuffle"):
+    is_keyed = g.op.endswith(("V2", "V3", "Shuffle")) and g.op != "StatelessRandomGammaV2"
+    if not is_keyed:
         return {"seed": g.array([2], g.dtype("Tseed"), -(2**63), 2**63)}
     counter = g.array([2], "uint64", 0, 2**64)
     if g.bool(0.3):
@@ -134,3 +135,55 @@ def random_shuffle(tf, g):
 @scenario("Multinomial", rounds=8)
 def multinomial(tf, g):
     return three_runs(tf, g, **multinomial_arguments(g))
+
+
+def shape_ending_with(g, parameter):
+    return np.array([*g.shape(0, 1), *parameter.shape], np.int32)
+
+
+@case("StatelessRandomGammaV2", "StatelessRandomGammaV3")
+def stateless_gamma(g):
+    alpha = g.array(g.shape(0, 2), g.dtype("dtype"), 0.2, 4)
+    alpha.flat[:1] = g.choice([1, 2])
+    return {"shape": shape_ending_with(g, alpha), "alpha": alpha, **stream(g)}
+
+
+@scenario("RandomGamma", rounds=8)
+def random_gamma(tf, g):
+    alpha = g.array(g.shape(0, 2), g.dtype("T"), 0.2, 4)
+    return three_runs(tf, g, shape=np.array(g.shape(0, 2), np.int32), alpha=alpha)
+
+
+@case("StatelessRandomPoisson")
+def stateless_poisson(g):
+    lam = g.array(g.shape(0, 2), g.dtype("Rtype"), 1, 30)
+    return {"shape": shape_ending_with(g, lam), "lam": lam, "dtype": g.dtype("dtype"), **stream(g)}
+
+
+@scenario("RandomPoissonV2", rounds=8)
+def random_poisson(tf, g):
+    rate = g.array(g.shape(0, 2), g.dtype("R"), 1, 30)
+    return three_runs(tf, g, shape=np.array(g.shape(0, 2), np.int32), rate=rate)
+
+
+@case(
+    "StatelessRandomBinomial",
+    differences=[
+        other_values(
+            "The distribution is TensorFlow's, but a seed gives other samples of it.",
+            when=lambda a: ((a.probs > 0) & (a.probs < 1)).any(),
+        )
+    ],
+)
+def stateless_binomial(g):
+    counts = g.array(g.shape(0, 2), "int32", 1, 40).astype(g.dtype("T"))
+    probs = np.array(g.choice([0, 0.5, 1]), counts.dtype)
+    arguments = {"counts": counts, "probs": probs, "dtype": g.dtype("dtype")}
+    return {"shape": shape_ending_with(g, counts), **arguments, **stream(g)}
+
+
+@scenario("RngReadAndSkip")
+def read_and_skip(tf, g):
+    state = tf.Variable(np.array([g.choice([0, -2]), g.int(0, 9), g.int(0, 9)], np.int64))
+    delta = np.uint64(g.int(0, 99))
+    return [tf.raw_ops.RngReadAndSkip(resource=state.handle, alg=1, delta=delta) for _ in range(3)]

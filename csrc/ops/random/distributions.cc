@@ -1,0 +1,156 @@
+#include "ops/random/distributions.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "base/thread_pool.h"
+#include "core/convert.h"
+#include "ops/random/sampling.h"
+
+namespace tfcore::random {
+namespace {
+
+// Draws a block's worth at a time and hands it out from the end, which gives TensorFlow's samples.
+class Draws {
+ public:
+  explicit Draws(Philox stream) : stream_(stream) {}
+
+  double Uniform() {
+    if (uniforms_left_ == 0) uniforms_ = NextPair(), uniforms_left_ = 2;
+    return uniforms_[--uniforms_left_];
+  }
+
+  double Normal() {
+    if (normals_left_ == 0) {
+      const auto [first, second] = NextPair();
+      const double radius = std::sqrt(-2 * std::log(std::max(first, 1e-7)));
+      const double angle = 2 * std::numbers::pi * second;
+      normals_ = {std::sin(angle) * radius, std::cos(angle) * radius};
+      normals_left_ = 2;
+    }
+    return normals_[--normals_left_];
+  }
+
+ private:
+  std::array<double, 2> NextPair() {
+    const Philox::Block block = stream_.NextBlock();
+    const auto from = [](uint64_t high, uint64_t low) {
+      return std::bit_cast<double>(uint64_t{1023} << 52 | (high & 0xfffff) << 32 | low) - 1;
+    };
+    return {from(block[0], block[1]), from(block[2], block[3])};
+  }
+
+  Philox stream_;
+  std::array<double, 2> uniforms_{}, normals_{};
+  int uniforms_left_ = 0, normals_left_ = 0;
+};
+
+// Marsaglia and Tsang, "A simple method for generating gamma variables", 2000.
+double Gamma(double alpha, Draws& draws) {
+  if (!(alpha > 0) || std::isinf(alpha)) return alpha < 0 ? NAN : alpha;
+  if (alpha == 1) return -std::log1p(-draws.Uniform());
+  const double d = alpha + (alpha < 1 ? 2.0 / 3 : -1.0 / 3), c = 1 / (3 * std::sqrt(d));
+  for (;;) {
+    const double x = draws.Normal(), root = 1 + c * x, v = root * root * root;
+    if (root <= 0) continue;
+    const double u = draws.Uniform(), square = x * x;
+    if (u < 1 - 0.0331 * square * square || std::log(u) < square / 2 + d * (1 - v + std::log(v))) {
+      return alpha < 1 ? d * v * std::pow(draws.Uniform(), 1 / alpha) : d * v;
+    }
+  }
+}
+
+// The logarithm of a Poisson distribution's probability of k. Stirling's series keeps the huge
+// terms from cancelling.
+double LogPoisson(double k, double rate) {
+  if (k < 16) return k * std::log(rate) - rate - std::log(std::tgamma(k + 1));
+  const double correction = (1.0 / 12 - 1 / (360 * k * k)) / k;
+  return k - rate - k * std::log1p((k - rate) / rate) - std::log(2 * std::numbers::pi * k) / 2 -
+         correction;
+}
+
+// Knuth's product for small rates; else Hormann, "The transformed rejection method for generating
+// Poisson random variables", 1993.
+double Poisson(double rate, Draws& draws) {
+  if (!(rate >= 0) || std::isinf(rate)) return rate < 0 ? NAN : rate;
+  if (rate < 10) {
+    const double limit = std::exp(-rate);
+    double count = 0, product = draws.Uniform();
+    while (product > limit) product *= draws.Uniform(), ++count;
+    return count;
+  }
+  const double b = 0.931 + 2.53 * std::sqrt(rate), a = -0.059 + 0.02483 * b;
+  for (;;) {
+    const double u = draws.Uniform() - 0.5, v = draws.Uniform(), margin = 0.5 - std::abs(u);
+    const double k = std::floor((2 * a / margin + b) * u + rate + 0.43);
+    if (margin >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return k;
+    if (k < 0 || (margin < 0.013 && v > margin)) continue;
+    const double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b);
+    if (std::log(height) <= LogPoisson(k, rate)) return k;
+  }
+}
+
+// The median of the trials' uniform values has a beta distribution, and settles half of them.
+double Binomial(double count, double p, Draws& draws) {
+  if (!(count >= 0 && count < 0x1p63 && p >= 0 && p <= 1)) return NAN;
+  double successes = 0;
+  auto left = static_cast<int64_t>(count);
+  while (left > 16) {
+    const int64_t below = left / 2, above = left - below - 1;
+    const double first = Gamma(static_cast<double>(below + 1), draws);
+    const double median = first / (first + Gamma(static_cast<double>(above + 1), draws));
+    if (median >= p) {
+      left = below, p /= median;
+    } else {
+      successes += static_cast<double>(below + 1);
+      left = above, p = (p - median) / (1 - median);
+    }
+  }
+  for (; left > 0; --left) successes += draws.Uniform() < p ? 1 : 0;
+  return successes;
+}
+
+// The samples for one position of the parameters have consecutive stretches of the stream.
+void Fill(const Shape& parameters, Philox stream, Tensor& result,
+          FunctionRef<double(int64_t position, Draws& draws)> sample) {
+  const int outer = result.rank() - parameters.rank();
+  TFC_REQUIRE(outer >= 0 && result.shape().Slice(outer) == parameters, "shape ", result.shape(),
+              " must end with that of the parameters, ", parameters);
+  if (result.size() == 0) return;
+  Tensor wide = Tensor::Zeros(DType::kFloat64, result.shape());
+  double* out = wide.data<double>();
+  const int64_t positions = parameters.num_elements(), each = result.size() / positions;
+  ParallelFor(result.size(), 400, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      Draws draws(stream.Skipped(i * kBlocksPerSample));
+      out[i % each * positions + i / each] = sample(i / each, draws);
+    }
+  });
+  result = Convert(wide, result.dtype());
+}
+
+}  // namespace
+
+void SampleGamma(const Tensor& alpha, Philox stream, Tensor& result) {
+  const Tensor wide = Convert(alpha, DType::kFloat64);
+  Fill(alpha.shape(), stream, result,
+       [&](int64_t i, Draws& draws) { return Gamma(wide.data<double>()[i], draws); });
+}
+
+void SamplePoisson(const Tensor& rate, Philox stream, Tensor& result) {
+  const Tensor wide = Convert(rate, DType::kFloat64);
+  Fill(rate.shape(), stream, result,
+       [&](int64_t i, Draws& draws) { return Poisson(wide.data<double>()[i], draws); });
+}
+
+void SampleBinomial(const Tensor& counts, const Tensor& probabilities, Philox stream,
+                    Tensor& result) {
+  const Tensor n = Convert(counts, DType::kFloat64), p = Convert(probabilities, DType::kFloat64);
+  Fill(n.shape(), stream, result, [&](int64_t i, Draws& draws) {
+    return Binomial(n.data<double>()[i], p.data<double>()[i], draws);
+  });
+}
+
+}  // namespace tfcore::random
