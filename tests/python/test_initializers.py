@@ -46,7 +46,7 @@ def test_without_a_seed_each_instance_has_its_own_values():
     assert (
         first([8]).numpy().tolist() == first([8]).numpy().tolist() != second([8]).numpy().tolist()
     )
-    assert first.get_config() == {"seed": None}
+    assert first.get_config()["seed"] is None
 
 
 def test_refusals():
@@ -58,3 +58,19 @@ def test_refusals():
         tf.initializers.VarianceScaling(mode="in")
     with pytest.raises(ValueError, match="int32"):
         tf.initializers.RandomNormal()([2], tf.int32)
+
+
+def test_stft_filters_compute_a_windowed_spectrum():
+    signal, window = np.random.default_rng(0).normal(size=6), np.hanning(6)
+    real, imag = (
+        signal @ tf.initializers.STFT(side)((6, 1, 5), "float64")[:, 0].numpy()
+        for side in ("real", "imag")
+    )
+    np.testing.assert_allclose(
+        real + 1j * imag, np.fft.rfft(signal * window / np.linalg.norm(window), 8)
+    )
+
+
+def test_orthogonal_filters():
+    columns = tf.initializers.Orthogonal(2.0, seed=1)((2, 3, 4)).numpy().reshape(6, 4)
+    np.testing.assert_allclose(columns.T @ columns, 4 * np.eye(4), atol=1e-5)

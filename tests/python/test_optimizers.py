@@ -74,10 +74,9 @@ def test_a_refused_update_changes_nothing():
 @pytest.mark.parametrize(
     ("config", "error"),
     [
-        ({"use_ema": True}, NotImplementedError),
-        ({"gradient_accumulation_steps": 2}, NotImplementedError),
-        ({"decay": 0.1}, NotImplementedError),
-        ({"learning_rate": {"class_name": "CosineDecay", "config": {}}}, NotImplementedError),
+        ({"use_ema": True, "ema_momentum": 2.0}, ValueError),
+        ({"gradient_accumulation_steps": 1}, ValueError),
+        ({"learning_rate": {"class_name": "CosineDecay", "config": {}}}, TypeError),
         ({"clipnorm": 1.0, "clipvalue": 1.0}, ValueError),
         ({"momentum": 2.0}, ValueError),
         ({"momentom": 0.5}, TypeError),
@@ -89,7 +88,7 @@ def test_settings_are_never_ignored(config, error):
 
 
 def test_the_registry():
-    with pytest.raises(ValueError, match=r"Unknown optimizer 'Halver'.*Adam, SGD"):
+    with pytest.raises(ValueError, match=r"Unknown optimizer 'Halver'.*Adam, .*SGD"):
         tf.optimizers.get("Halver")
 
     @tf.optimizers.register
@@ -104,3 +103,99 @@ def test_the_registry():
         tf.optimizers.register(Halver, "adam")
     with pytest.raises(TypeError, match="subclass"):
         tf.optimizers.register(dict)
+
+
+BUILT_IN = [
+    "SGD",
+    "Adam",
+    "AdamW",
+    "RMSprop",
+    "Adagrad",
+    "Adadelta",
+    "Adamax",
+    "Nadam",
+    "Ftrl",
+    "Lion",
+]
+
+
+def three_steps(name, make_gradient, wrap=lambda step: step, dtype=tf.float32):
+    optimizer = getattr(tf.keras.optimizers, name)(0.125)
+    variable = tf.Variable([[1, 2], [3, 4], [5, 6]], dtype=dtype)
+
+    def step(rows):
+        optimizer.apply([make_gradient(tf.gather(variable, rows) - 3.5, rows)], [variable])
+
+    step = wrap(step)
+    for rows in ([0, 1], [2, 1], [0, 2]):
+        step(tf.constant(rows))
+    return tf.cast(variable, tf.float32).numpy()
+
+
+def dense(values, rows):
+    return tf.scatter_nd(rows[:, None], values, [3, 2])
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_fused_sparse_traced_and_double_precision_updates_agree(name):
+    expected = three_steps(name, dense)
+    np.testing.assert_allclose(three_steps(name, tf.IndexedSlices), expected, rtol=1e-5)
+    np.testing.assert_allclose(three_steps(name, dense, tf.function), expected, rtol=1e-5)
+    np.testing.assert_allclose(three_steps(name, dense, dtype=tf.float64), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_traced_update_has_only_ops_that_tensorflow_has(name):
+    optimizer, variable = tf.optimizers.get(name), tf.Variable([1.0])
+    step = tf.function(lambda: optimizer.apply([[1.0]], [variable])).get_concrete_function()
+    assert not [op.type for op in step.graph.get_operations() if op.type.startswith("_")]
+
+
+def test_the_environment_picks_the_config_that_is_written(monkeypatch):
+    schedule = tf.optimizers.schedules.CosineDecay(0.1, 10)
+    assert "loss_scale_factor" in tf.optimizers.Nadam(schedule).get_config()
+    monkeypatch.setenv("TF_USE_LEGACY_KERAS", "1")
+    config = tf.optimizers.Nadam(schedule).get_config()
+    assert "loss_scale_factor" not in config
+    assert (config["name"], config["is_legacy_optimizer"]) == ("Nadam", False)
+    assert float(tf.optimizers.Nadam.from_config(config).learning_rate) == pytest.approx(0.1)
+
+
+def test_the_decay_of_a_legacy_config_becomes_a_schedule():
+    optimizer = tf.optimizers.get({"class_name": "SGD", "config": {"lr": 1.0, "decay": 0.5}})
+    variable = tf.Variable(0.0)
+    for _ in range(3):
+        optimizer.apply([1.0], [variable])
+    assert float(variable) == pytest.approx(-(1 + 1 / 1.5 + 1 / 2))
+
+
+def test_a_schedule_of_ones_own():
+    class Halving(tf.optimizers.schedules.LearningRateSchedule):
+        def __call__(self, step):
+            return 0.5 ** tf.cast(step, tf.float32)
+
+        def get_config(self):
+            return {}
+
+    config = tf.optimizers.serialize(tf.optimizers.SGD(Halving()))
+    with pytest.raises(ValueError, match=r"Unknown schedule 'Halving'.*CosineDecay"):
+        tf.optimizers.deserialize(config)
+    optimizer, variable = tf.optimizers.deserialize(config, {"Halving": Halving}), tf.Variable(0.0)
+    for _ in range(2):
+        optimizer.minimize(lambda: variable * 4, [variable])
+    assert float(variable) == -6
+    with pytest.raises(TypeError, match="schedule"):
+        optimizer.learning_rate = 0.1
+
+
+def test_keras_names_are_aliases():
+    from tfcore.keras.initializers import he_normal
+    from tfcore.keras.optimizers.schedules import CosineDecay
+
+    assert tf.keras.optimizers is tf.optimizers
+    assert (he_normal, CosineDecay) == (
+        tf.initializers.HeNormal,
+        tf.optimizers.schedules.CosineDecay,
+    )
+    with pytest.raises(AttributeError, match=r"tf\.keras\.layers is not in it"):
+        _ = tf.keras.layers

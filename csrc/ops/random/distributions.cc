@@ -115,10 +115,10 @@ double Binomial(double count, double p, Draws& draws) {
 // The samples for one position of the parameters have consecutive stretches of the stream.
 void Fill(const Shape& parameters, Philox stream, Tensor& result,
           FunctionRef<double(int64_t position, Draws& draws)> sample) {
+  if (result.size() == 0) return;
   const int outer = result.rank() - parameters.rank();
   TFC_REQUIRE(outer >= 0 && result.shape().Slice(outer) == parameters, "shape ", result.shape(),
               " must end with that of the parameters, ", parameters);
-  if (result.size() == 0) return;
   Tensor wide = Tensor::Zeros(DType::kFloat64, result.shape());
   double* out = wide.data<double>();
   const int64_t positions = parameters.num_elements(), each = result.size() / positions;

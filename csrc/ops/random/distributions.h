@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tensor.h"
-#include "ops/random/philox.h"
+#include "ops/common/philox.h"
 
 namespace tfcore::random {
 

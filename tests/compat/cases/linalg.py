@@ -142,9 +142,9 @@ def self_adjoint_eig(g):
 
 
 def general_eig_invariants(args, arrays):
-    """Conjugate values are equally large, so their order is up to rounding."""
+    """TensorFlow gives the values of a real matrix in no particular order."""
     e, v = arrays
-    values = [np.abs(e), e.sum(-1), (e * e).sum(-1)]
+    values = [np.sort(np.abs(e)), e.sum(-1), (e * e).sum(-1)]
     if not args.compute_v:
         return values
     return [*values, args.input @ v - v * e[..., None, :] + 1, np.linalg.norm(v, axis=-2)]

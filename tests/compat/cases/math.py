@@ -246,9 +246,6 @@ ALWAYS_TRUNCATES = other_values(
 KEEPS_THE_EXPONENT = other_values(
     "`Truncate` from float64 to complex64 drops only bits that do not fit. TensorFlow clears some"
     " of the exponent too.",
-    "`Truncate` from float64 to complex64 drops only bits that do not fit. "
-    "TensorFlow clears some of"
-    " the exponent too.",
     when=lambda args: args.Truncate and (args.x.dtype, args.DstT) == (np.float64, np.complex64),
 )
 

@@ -141,7 +141,8 @@ def shape_ending_with(g, parameter):
     return np.array([*g.shape(0, 1), *parameter.shape], np.int32)
 
 
-@case("StatelessRandomGammaV2", "StatelessRandomGammaV3")
+@case("StatelessRandomGammaV2")
+@case("StatelessRandomGammaV3", differences=[SHORT_COUNTER])
 def stateless_gamma(g):
     alpha = g.array(g.shape(0, 2), g.dtype("dtype"), 0.2, 4)
     alpha.flat[:1] = g.choice([1, 2])
@@ -154,7 +155,12 @@ def random_gamma(tf, g):
     return three_runs(tf, g, shape=np.array(g.shape(0, 2), np.int32), alpha=alpha)
 
 
-@case("StatelessRandomPoisson")
+@case(
+    "StatelessRandomPoisson",
+    differences=[
+        other_values("A negative rate gives NaN, and not 0.", when=lambda a: (a.lam < 0).any())
+    ],
+)
 def stateless_poisson(g):
     lam = g.array(g.shape(0, 2), g.dtype("Rtype"), 1, 30)
     return {"shape": shape_ending_with(g, lam), "lam": lam, "dtype": g.dtype("dtype"), **stream(g)}
