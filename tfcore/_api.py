@@ -110,7 +110,10 @@ from tfcore._control_flow.sweeps import (
     scan as scan,
     vectorized_map as vectorized_map,
 )
-from tfcore._control_flow.tensor_array import TensorArray as TensorArray
+from tfcore._control_flow.tensor_array import (
+    TensorArray as TensorArray,
+    TensorArraySpec as TensorArraySpec,
+)
 from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
 from tfcore._device import DeviceSpec as DeviceSpec, device as device
 from tfcore._dtypes import (

@@ -22,6 +22,7 @@ class _ThreadState(threading.local):
 _thread = _ThreadState()
 _global_graph: Graph | None = None
 _is_eager_by_default = True
+functions_are_eager = False
 
 
 def building_graph() -> Graph | None:
@@ -34,6 +35,16 @@ def building_graph() -> Graph | None:
 def executing_eagerly() -> bool:
     """Whether ops run at once, as they do unless a graph is the default."""
     return building_graph() is None
+
+
+def run_functions_eagerly(run_eagerly: bool) -> None:
+    """Makes every `tf.function` call its Python function directly, for debugging."""
+    global functions_are_eager
+    functions_are_eager = bool(run_eagerly)
+
+
+def functions_run_eagerly() -> bool:
+    return functions_are_eager
 
 
 def inside_function() -> bool:

@@ -77,7 +77,7 @@ class Module(Trackable):
         with_path: bool = False,
         expand_composites: bool = False,
     ) -> Iterator[Any]:
-        """The leaves of the attributes that the predicate accepts: each once, or with every path."""
+        """The leaves of the attributes that `predicate` accepts: each once, or with every path."""
         seen = {id(self)}
 
         def visit(module: Module, prefix: tuple[Any, ...], outer: set[int]) -> Iterator[Any]:

@@ -4,6 +4,7 @@
 #include "graph/import.h"
 #include "graph/traced_function.h"
 #include "python/bindings.h"
+#include "python/known_calls.h"
 #include "runtime/eager.h"
 #include "runtime/session.h"
 #include "runtime/support.h"
@@ -291,6 +292,8 @@ void BindExecution(py::module_& module) {
             return callable.Run(std::move(arguments));
           },
           ReleaseGil())
+      .def("capsule",
+           [](Callable& self) { return py::reinterpret_steal<py::object>(CapsuleOf(self).Leak()); })
       .def("compiled_ops", &Callable::CompiledOps, ReleaseGil());
   module.def(
       "make_function_callable",

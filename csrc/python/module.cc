@@ -8,6 +8,7 @@
 #include "python/devices.h"
 #include "python/exchange.h"
 #include "python/gradients.h"
+#include "python/known_calls.h"
 #include "python/monitoring.h"
 #include "python/operators.h"
 #include "runtime/eager.h"
@@ -120,6 +121,7 @@ PYBIND11_MODULE(_core, module) {
   BindTensor(module.ptr());
   BindGradients(module.ptr());
   BindExchange(module.ptr());
+  BindKnownCalls(module.ptr());
   BindMonitoring(module.ptr());
   BindOps(module);
   BindGraph(module);

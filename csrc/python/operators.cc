@@ -153,6 +153,8 @@ std::vector<PyType_Slot> OperatorSlots() {
   };
 }
 
+bool AreOperatorsDiverted() { return diversions > 0; }
+
 void DivertOperators(int change) { diversions += change; }
 
 }  // namespace tfcore::python

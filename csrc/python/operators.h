@@ -13,5 +13,6 @@ std::vector<PyType_Slot> OperatorSlots();
 // Sends every operator to Python while the sum of all changes is positive, as it is while any
 // thread builds a graph.
 void DivertOperators(int change);
+bool AreOperatorsDiverted();
 
 }  // namespace tfcore::python

@@ -39,7 +39,9 @@ def numeric(tf, folder):
         def repeat(self, x, n, negate=False):
             states = tf.TensorArray(tf.float32, n)
             for i in tf.range(n):
-                x = self.layers[0](x) if i % 2 == 0 else x * 2
+                x = self.layers[0](x)
+                if i % 2 == 0:
+                    x = x * 2
                 states = states.write(i, x)
             total = tf.reduce_sum(states.stack())
             return Result(-total if negate else total, n)

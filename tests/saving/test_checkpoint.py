@@ -94,7 +94,7 @@ def test_a_mismatch_changes_nothing(tmp_path):
     a = tf.Variable(5.0)
     with pytest.raises(ValueError, match=r"shape \(2,\).*'b/.* shape \(1,\)"):
         tf.train.Checkpoint(a=a, b=tf.Variable([1.0, 2.0])).read(path)
-    with pytest.raises(tf.errors.InvalidArgumentError, match="int32.*float32"):
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"int32.*float32"):
         tf.train.Checkpoint(a=a, b=tf.Variable([1])).read(path)
     assert a.numpy() == 5
 

@@ -82,14 +82,14 @@ def test_a_refused_model_leaves_the_folder_as_it_was(tmp_path):
         tf.saved_model.save(model, tmp_path, model.repeat)
     with pytest.raises(ValueError, match="must return a tensor"):
         tf.saved_model.save(model, tmp_path, tf.function(lambda: {"a": [1, 2]}, []))
-    with pytest.raises(ValueError, match="tf.Module"):
+    with pytest.raises(ValueError, match=r"tf\.Module"):
         tf.saved_model.save(model.serve, tmp_path)
     model.file = tf.saved_model.Asset(tmp_path / "absent")
     with pytest.raises(tf.errors.NotFoundError, match="absent"):
         tf.saved_model.save(model, tmp_path)
     stray = tf.Variable(1.0, name="stray")
     model.f = tf.function(lambda: stray + 1, [])
-    with pytest.raises(AssertionError, match="'f' uses .* 'untracked' resource"):
+    with pytest.raises(AssertionError, match=r"'f' uses .* 'untracked' resource"):
         tf.saved_model.save(model, tmp_path)
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +13,7 @@ from tfcore._apply import apply_op, apply_single
 from tfcore._convert import convert_to_tensor, to_tensor
 from tfcore._dtypes import DType
 from tfcore._shape import TensorShape
+from tfcore._spec import TensorSpec, TypeSpec
 from tfcore._tensor import EagerTensor, Tensor
 
 _CLEARED: Any = object()
@@ -130,9 +130,13 @@ class TensorArray:
         return self._items if _context.executing_eagerly() else None
 
     @property
-    def _type_spec(self) -> Hashable:
-        traits = self._traits
-        return traits.dtype, traits.element_shape, traits.dynamic_size, traits.size
+    def _type_spec(self) -> TensorArraySpec:
+        return TensorArraySpec.from_value(self)
+
+    @property
+    def _fixed_size(self) -> int | None:
+        """A trace relies on it, although the spec does not have it."""
+        return self._traits.size
 
     def _components(self) -> Tensor:
         return self.flow
@@ -142,6 +146,8 @@ class TensorArray:
         array._items, array._flow = None, flow
         if isinstance(flow, EagerTensor) or self._items is not None:
             array._traits = copy.copy(self._traits)
+        if self._items is not None:  # One trace serves eager arrays of every size.
+            array._traits.size = None
         return array
 
     def _element(self, value: Any, is_stacked: bool = False) -> Tensor:
@@ -294,3 +300,42 @@ class TensorArray:
 
     def __repr__(self) -> str:
         return f"<tf.TensorArray dtype={self.dtype.name} element_shape={self.element_shape}>"
+
+
+class TensorArraySpec(TypeSpec):
+    """Describes a `TensorArray`."""
+
+    def __init__(
+        self,
+        element_shape: Any = None,
+        dtype: Any = _dtypes.float32,
+        dynamic_size: bool = False,
+        infer_shape: bool = True,
+    ) -> None:
+        self._fields = (
+            TensorShape(element_shape),
+            _dtypes.as_dtype(dtype),
+            dynamic_size,
+            infer_shape,
+        )
+
+    @staticmethod
+    def from_value(value: TensorArray) -> TensorArraySpec:
+        infer_shape = value._traits.infer_shape
+        return TensorArraySpec(value.element_shape, value.dtype, value.dynamic_size, infer_shape)
+
+    @property
+    def value_type(self) -> type:
+        return TensorArray
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return self._fields
+
+    def _handle_spec(self) -> TensorSpec:
+        return TensorSpec((), _dtypes.variant)
+
+    def _wrap(self, flow: Any) -> TensorArray:
+        shape, dtype, dynamic_size, infer_shape = self._fields
+        return TensorArray(
+            dtype, None, dynamic_size, flow=flow, infer_shape=infer_shape, element_shape=shape
+        )

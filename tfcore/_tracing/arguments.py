@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,32 +12,35 @@ from tfcore import _nest
 from tfcore._convert import to_tensor
 from tfcore._operand import Operand
 from tfcore._shape import Dims
-from tfcore._spec import TensorSpec
+from tfcore._spec import TensorSpec, TypeSpec
 from tfcore._tensor import EagerTensor, Tensor
 from tfcore._variable import Variable
 
 _LITERALS = (bool, int, str, bytes, type(None))
 
 
-class _Identity:
+class Identity:
     """Stands for one object, without keeping it alive if that can be avoided."""
 
-    __slots__ = ("_get", "_id")
+    __slots__ = ("_id", "get")
 
     def __init__(self, value: Any) -> None:
         self._id = id(value)
         try:
-            self._get: Any = weakref.ref(value)
+            self.get: Any = weakref.ref(value)
         except TypeError:
-            self._get = lambda: value
+            self.get = lambda: value
 
     def __hash__(self) -> int:
         return self._id
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, _Identity):
+        if not isinstance(other, Identity):
             return False
-        return (mine := self._get()) is not None and mine is other._get()
+        return (mine := self.get()) is not None and mine is other.get()
+
+    def __repr__(self) -> str:
+        return f"Object[{type(self.get()).__name__}]"
 
 
 def is_tensor_like(value: Any) -> bool:
@@ -62,7 +65,7 @@ def _object_key(value: Any) -> Hashable:
             pass
         else:
             return cls, value
-    return _Identity(value)
+    return Identity(value)
 
 
 def describe(value: Any, tensors: list[Any]) -> Hashable:
@@ -85,11 +88,11 @@ def describe(value: Any, tensors: list[Any]) -> Hashable:
         return tensors[-1].dtype.base_dtype._number  # type: ignore[no-any-return]
     label: Hashable = cls
     if isinstance(value, Mapping):
-        label = "dict", *sorted(value)
+        label = "dict", *_nest._sorted_keys(value)
     elif kind == "custom":
         label = cls, describe(value.__tf_flatten__()[0], [])
     elif kind == "composite":
-        label = cls, getattr(value, "_type_spec", None)
+        label = cls, getattr(value, "_type_spec", None), getattr(value, "_fixed_size", None)
     elif kind == "sequence" and isinstance(value, list | tuple):
         label = list if isinstance(value, list) else tuple
     return label, *[describe(item, tensors) for item in _nest.children(value)]
@@ -115,14 +118,39 @@ def relax(first: Dims, second: Dims) -> Dims:
     return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
 
 
-def substitute(value: Any, replacements: Any) -> Any:
+def substitute(value: Any, replacements: Any, other: Callable[[Any], Any] | None = None) -> Any:
     """A copy of a nest, with the next of an iterator's items for each tensor.
 
+    `other` may replace the remaining leaves.
     Parts that hold no tensor are not copied, so the traced code sees the caller's own objects.
     """
     if _nest._kind(value, True) is None or isinstance(value, range):
-        return next(replacements) if is_tensor_like(value) else value
+        if is_tensor_like(value):
+            return next(replacements)
+        return value if other is None else other(value)
     items = _nest.children(value)
-    replaced = [substitute(item, replacements) for item in items]
+    replaced = [substitute(item, replacements, other) for item in items]
     is_same = all(new is old for new, old in zip(replaced, items, strict=True))
     return value if is_same and type(value) not in (list, dict) else _nest.rebuild(value, replaced)
+
+
+def weakened(value: Any) -> Any:
+    """What a trace keeps of an argument that is not a tensor."""
+    key = None if type(value) in (*_LITERALS, float) else _object_key(value)
+    return key if isinstance(key, Identity) else value
+
+
+def _stand_in(spec: Any) -> Any:
+    if isinstance(spec, TensorSpec) or not isinstance(spec, TypeSpec):
+        return spec
+    if hasattr(spec, "_handle_spec"):  # a dataset, an iterator, an optional or an array
+        return spec._wrap(spec._handle_spec())  # type: ignore[attr-defined]
+    raise TypeError(f"A {type(spec).__name__} cannot describe an argument of a tf.function.")
+
+
+def with_stand_ins(structure: Any) -> Any:
+    """Replaces the spec of each composite value with such a value, made of `TensorSpec`s."""
+    leaves = _nest.flatten(structure)
+    replaced = list(map(_stand_in, leaves))
+    is_same = all(new is old for new, old in zip(replaced, leaves, strict=True))
+    return structure if is_same else _nest.pack_sequence_as(structure, replaced)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from tfcore._operation import SymbolicTensor
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
 from tfcore._tracing.arguments import describe, is_tensor_like
-from tfcore._tracing.definition import TracedDefinition, handle_data
+from tfcore._tracing.definition import TracedDefinition
 from tfcore._tracing.graph import FuncGraph
 from tfcore._tracing.matching import (
     Leniency,
@@ -29,6 +30,26 @@ def spec_of(tensor: Any) -> TensorSpec | None:
     return None if tensor is None else TensorSpec(tensor.shape, tensor.dtype)
 
 
+def _packer(structure: Any) -> Callable[[list[Any]], Any]:
+    """A function that nests a call's results. The usual structures have shortcuts."""
+    leaves, cls = flatten(structure), type(structure)
+    if isinstance(structure, Tensor):
+        return operator.itemgetter(0)
+    if structure is None:
+        return lambda results: None
+    if cls in (list, tuple) and all(isinstance(item, Tensor) for item in structure):
+        return tuple if cls is tuple else list
+    if cls is dict and all(isinstance(item, Tensor) for item in structure.values()):
+        positions = [(key, sorted(structure).index(key)) for key in structure]
+        return lambda results: {key: results[position] for key, position in positions}
+
+    def pack_any(results: list[Any]) -> Any:
+        remaining = iter(results)
+        return pack(structure, [None if leaf is None else next(remaining) for leaf in leaves])
+
+    return pack_any
+
+
 class ConcreteFunction:
     """A graph for one choice of argument types. Python values among the arguments are fixed in it,
     and may be left out of a call."""
@@ -38,7 +59,7 @@ class ConcreteFunction:
         self._traced = traced  # with a TensorSpec for each tensor
         self._dims = tuple(parameter.shape._dims for parameter in definition.graph.parameters)
         self._leaves = flatten(definition.structured_outputs)
-        self._returns_one = isinstance(definition.structured_outputs, Tensor)
+        self._pack = _packer(definition.structured_outputs)
         self._foreign_graphs = {
             tensor.graph for tensor in definition.captures if isinstance(tensor, SymbolicTensor)
         }
@@ -105,13 +126,11 @@ class ConcreteFunction:
     def _call_flat(self, tensors: Sequence[Tensor]) -> Any:
         return self._pack(self._definition.call(tensors))
 
-    def _pack(self, results: list[Any]) -> Any:
-        if self._returns_one:
-            return results[0]
-        if len(results) != len(self._leaves):
-            remaining = iter(results)
-            results = [None if leaf is None else next(remaining) for leaf in self._leaves]
-        return pack(self._definition.structured_outputs, results)
+    def _native_entry(self) -> tuple[Any, ...]:
+        """What `_core.call_known` needs to run this."""
+        compiled = self._definition.callable
+        returns_one = isinstance(self.structured_outputs, Tensor)
+        return compiled.capsule(), None if returns_one else self._pack, compiled
 
     @cached_property
     def _specs(self) -> dict[str, TensorSpec]:
@@ -183,11 +202,7 @@ class ConcreteFunction:
         if not verbose:
             listed = ", ".join(f"{name}: {text}" for name, _, text in parameters)
             return f"({listed}) -> {self._output_type()}"
-        captures = [
-            f"  {id(tensor)}: {spec_of(tensor)}"
-            for tensor in self._definition.captures
-            if handle_data(tensor) or tensor.dtype.is_numpy_compatible
-        ]
+        captures = [f"  {id(tensor)}: {spec_of(tensor)}" for tensor in self._definition.captures]
         return "\n".join(
             [
                 "Input Parameters:",

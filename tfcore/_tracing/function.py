@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import operator
 import re
 import threading
 import types
@@ -11,29 +12,29 @@ import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, overload
 
-from tfcore import _context
+from tfcore import _context, _core, errors
 from tfcore._shape import Dims
-from tfcore._spec import TensorSpec
+from tfcore._spec import TensorSpec, TypeSpec
 from tfcore._tensor import Tensor
 from tfcore._tracing import variables
-from tfcore._tracing.arguments import covers, describe, dims_of, relax, substitute
+from tfcore._tracing.arguments import (
+    Identity,
+    covers,
+    describe,
+    dims_of,
+    relax,
+    substitute,
+    weakened,
+    with_stand_ins,
+)
 from tfcore._tracing.concrete import ConcreteFunction, named_arguments
+from tfcore._tracing.definition import add_location
 from tfcore._tracing.graph import FuncGraph
 from tfcore._tracing.matching import Leniency, MismatchError, TensorMismatchError, match
 from tfcore._tracing.trace import flatten, name_of, run_traced, with_conversion
 
 _MOST_SHORTCUTS = 1024
-_runs_eagerly = False
-
-
-def run_functions_eagerly(run_eagerly: bool) -> None:
-    """Makes every `tf.function` call its Python function directly, for debugging."""
-    global _runs_eagerly
-    _runs_eagerly = bool(run_eagerly)
-
-
-def functions_run_eagerly() -> bool:
-    return _runs_eagerly
+_call_known = _core.call_known
 
 
 def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
@@ -76,6 +77,8 @@ class Function:
         self._traces: dict[Hashable, list[ConcreteFunction]] = {}
         # From the arguments just as a call gave them, which spares binding them to names.
         self._shortcuts: dict[Hashable, ConcreteFunction] = {}
+        # The same for `_core.call_known`, which serves the simplest arguments.
+        self._known: dict[bytes, tuple[Any, ...]] = {}
         self._methods: dict[int, Function] = {}
         self._lock = threading.RLock()
         self._tracing_count = 0
@@ -96,7 +99,14 @@ class Function:
         return _signature_of(self.python_function)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if _runs_eagerly and not _context.inside_function():
+        if not kwargs and not _context.functions_are_eager:
+            try:
+                if (result := _call_known(self._known, args)) is not NotImplemented:
+                    return result
+            except errors.OpError as error:
+                add_location(error)
+                raise
+        if _context.functions_are_eager and not _context.inside_function():
             return self.python_function(*args, **kwargs)
         if _context.building_graph() is not None:
             concrete, tensors = self._select(args, kwargs)
@@ -106,12 +116,20 @@ class Function:
         if (known := self._shortcuts.get(shortcut)) is not None:
             return known._call_flat(given)
         concrete, tensors = self._select(args, kwargs)
-        if len(given) == len(tensors) and all(map(_is_same_argument, given, tensors)):
-            if len(self._shortcuts) == _MOST_SHORTCUTS:
-                self._shortcuts.clear()
-            if not kwargs or all(a is b for a, b in zip(given, tensors, strict=True)):
-                self._shortcuts[shortcut] = concrete
-        return concrete._call_flat(tensors)
+        result = concrete._call_flat(tensors)
+        # With keywords, the tensors may come in another order than the trace takes them.
+        is_same = operator.is_ if kwargs else _is_same_argument
+        if len(given) == len(tensors) and all(map(is_same, given, tensors)):
+            if len(self._shortcuts) >= _MOST_SHORTCUTS:
+                self._forget_shortcuts()
+            self._shortcuts[shortcut] = concrete
+            if not kwargs and (key := _core.call_key(args)) is not None:
+                self._known[key] = concrete._native_entry()
+        return result
+
+    def _forget_shortcuts(self) -> None:
+        self._shortcuts.clear()
+        self._known.clear()
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
         """The trace for these arguments, in which a `TensorSpec` may stand for a tensor."""
@@ -140,12 +158,14 @@ class Function:
         self, args: Sequence[Any], kwargs: dict[str, Any], exactly: bool = False
     ) -> tuple[ConcreteFunction, list[Any]]:
         """The trace for a call, made if need be, and the tensors to give it."""
+        if exactly:
+            args, kwargs = with_stand_ins((tuple(args), kwargs))
         call, tensors = self._bind(args, kwargs), list[Any]()
         if self._input_signature is None:
             structure = describe((call.args, call.kwargs), tensors)
             described = tensors
         else:
-            given, call = call, self._bind(self._input_signature, {})
+            given, call = call, self._bind(with_stand_ins(self._input_signature), {})
             tensors, described = self._match_signature(call, given, exactly), []
             structure = describe((call.args, call.kwargs), described)
         if not exactly and any(isinstance(item, TensorSpec) for item in tensors):
@@ -158,8 +178,16 @@ class Function:
                     dims = dims if exactly else tuple(map(relax, dims, other._dims))
                 concrete = self._trace_checking_variables(key, call, described, dims, tensors)
                 self._traces.setdefault(key, []).append(concrete)
-                self._shortcuts.clear()
+                self._forget_shortcuts()
+                self._drop_unreachable()
         return concrete, tensors
+
+    def _drop_unreachable(self) -> None:
+        """Frees the traces, and so the variables, of arguments that no longer exist."""
+        for key, traces in list(self._traces.items()):
+            leaves = flatten(traces[0].structured_input_signature) if traces else []
+            if any(isinstance(leaf, Identity) and leaf.get() is None for leaf in leaves):
+                del self._traces[key]
 
     def _match_signature(
         self, declared: inspect.BoundArguments, given: inspect.BoundArguments, has_specs: bool
@@ -241,7 +269,7 @@ class Function:
             node_name = re.sub(r"^[^A-Za-z0-9]+|[^\w./-]", "", name, flags=re.ASCII) or "arg"
             graph.add_parameter(item.dtype, shape, node_name, None if is_spec else item)
             specs.append(TensorSpec(shape, item.dtype.base_dtype, name))
-        args, kwargs = substitute((call.args, call.kwargs), iter(specs))
+        args, kwargs = substitute((call.args, call.kwargs), iter(specs), weakened)
         graph.structured_input_signature = args, kwargs
         traced = self._bind(args, kwargs)
         graph.converts_source, function = False, self.python_function
@@ -304,7 +332,7 @@ class Method:
         self.__self__ = instance
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._function(*args, **kwargs)
+        return self._function.__call__(*args, **kwargs)
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
         return self._function.get_concrete_function(*args, **kwargs)
@@ -354,7 +382,7 @@ def _checked_signature(input_signature: Sequence[Any] | None) -> tuple[Any, ...]
     if not isinstance(input_signature, list | tuple):
         raise TypeError(f"input_signature must be a list or tuple, not {input_signature!r}.")
     for leaf in flatten(input_signature):
-        if not isinstance(leaf, TensorSpec):
+        if not isinstance(leaf, TypeSpec):
             raise TypeError(f"input_signature may hold only nests of TensorSpec, not {leaf!r}.")
     return tuple(input_signature)
 

@@ -17,6 +17,7 @@ from tfcore._shape import are_compatible
 from tfcore._spec import TensorSpec
 from tfcore._structure import CompositeSpec, decode_structure
 from tfcore._tensor import EagerTensor, Tensor
+from tfcore._tracing.arguments import Identity
 from tfcore._variable import Variable
 
 _NUMPY = (np.ndarray, np.generic)
@@ -87,8 +88,8 @@ def to_argument(value: Any, spec: TensorSpec | None, where: str, leniency: Lenie
 
 
 def _is_same_constant(saved: Any, value: Any) -> bool:
-    if saved is value or isinstance(saved, Variable):
-        return saved is value
+    if saved is value or isinstance(saved, Identity):
+        return saved is value or saved.get() is value
     if isinstance(saved, (*_NUMPY, Operand)):
         return np.array_equal(saved, value)
     if isinstance(value, (*_NUMPY, Operand)):
@@ -109,8 +110,13 @@ def match(saved: Any, value: Any, where: str, leniency: Leniency) -> list[Tensor
         return [to_argument(part, spec, f"a part of {where}", leniency) for part, spec in parts]
     keys: Any
     if not isinstance(saved, Mapping | list | tuple) and _nest._kind(saved, True) is not None:
-        if type(value) is not type(saved):
+        spec = getattr(saved, "_type_spec", None)
+        if spec is None and type(value) is not type(saved):
             raise MismatchError(f"{where} must be a {type(saved).__name__}")
+        if spec is not None and not spec.is_compatible_with(
+            getattr(value, "_type_spec", TensorSpec(()))
+        ):
+            raise MismatchError(f"{where} must fit {spec!r}")
         return match(_nest.children(saved), _nest.children(value), where, leniency)
     if isinstance(saved, Mapping):
         keys = sorted(saved)

@@ -14,6 +14,7 @@ from tfcore._arrays.support import (
     index_tensor,
 )
 from tfcore._tensor import Tensor
+from tfcore._trackable import Trackable
 from tfcore.random._scaling import shift_and_scale, uniform_between
 from tfcore.random._stateless import Algorithm, algorithm_number, stateless_binomial
 
@@ -42,7 +43,7 @@ def create_rng_state(seed: Any, alg: Any) -> Tensor:
     return tf.pad(words, [[size - dims_of(words)[0], 0]])
 
 
-class Generator:
+class Generator(Trackable):
     """Draws random values and moves on. Make one with `from_seed` or another `from_` method."""
 
     def __init__(

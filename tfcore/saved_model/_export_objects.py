@@ -146,8 +146,8 @@ class ExportedObjects:
         kept = list(filter(_is_saveable, traces))
         if len(kept) < len(traces):
             warnings.warn(
-                f"Some traces of '{path}' are not saved: their arguments or results include objects "
-                "other than tensors, Python literals and nests of those.",
+                f"Some traces of '{path}' are not saved: their arguments or results include "
+                "objects other than tensors, Python literals and nests of those.",
                 stacklevel=5,
             )
         return kept
@@ -165,7 +165,7 @@ class ExportedObjects:
         )
         raise AssertionError(
             f"The function '{path}' uses {subject}, which is an 'untracked' resource: the saved "
-            "object does not lead to it. Assign it to an attribute of that object or of a submodule."
+            "object does not lead to it. Assign it to an attribute of that object or a submodule."
         )
 
     def _name_assets(self) -> dict[int, tuple[str, str]]:
