@@ -32,7 +32,7 @@ def test_each_kind_goes_from_new_through_install_to_use(tmp_path):
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
-    projects = [tmp_path / f"my-{kind}" for kind in KINDS]
+    projects = [tmp_path / f"my-{kind}2" for kind in KINDS]
     for kind, project in zip(KINDS, projects, strict=True):
         assert main(["plugin", "new", str(project), "--kind", kind]) == 0
         (project / ".tfcore-home").unlink()  # as in a clone of the project
@@ -41,7 +41,7 @@ def test_each_kind_goes_from_new_through_install_to_use(tmp_path):
     records = json.loads(python("tfcore", "plugins", "--json"))
     records = {record["path"]: record for record in records}
     for kind in KINDS:
-        record = records[str(packages / "tfcore-plugins" / f"libmy_{kind}.so")]
+        record = records[str(packages / "tfcore-plugins" / f"libmy_{kind}2.so")]
         assert (record["status"], kind in record["provides"]) == ("loaded", True)
     assert "skipped" not in python("pytest", "-q", "--rootdir=.", *projects)
 

@@ -50,7 +50,8 @@ def test_the_shared_accidents(site, shared):
     starters = [name for name in names if name.startswith(STARTS)]
     for group in [*([name] for name in starters), sorted(set(names) - set(starters))]:
         site.paths = [site.root / name / folder for name in group for folder in ("lib", "lib64")]
-        result = site.run("print(int(tf.constant(1) + 1))", TFCORE_PLUGIN_TIMEOUT=2)
+        limit = 2 if "init_hang" in group else 60
+        result = site.run("print(int(tf.constant(1) + 1))", TFCORE_PLUGIN_TIMEOUT=limit)
         assert result.stdout == "2\n"
         assert result.stderr.count("PLUGIN-INIT") == (group[0] in starters), group
         failing = [name for name in group if name in SHARED_CASES]

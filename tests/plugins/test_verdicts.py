@@ -56,10 +56,11 @@ def test_a_hang_is_remembered_until_it_expires_or_is_checked(site, plugin):
     assert starts(site) == ("failed", 1)
     (site.root / "hang").unlink()
     assert starts(site) == ("failed", 0)
+    del site.env["TFCORE_PLUGIN_TIMEOUT"]
     report = json.loads(site.python("-m", "tfcore", "plugin", "check", plugin, "--json").stdout)
     assert (report["status"], report["provides"]) == ("ok", {"op": ["Steered"]})
     assert report["output"] == "started Steered\n"
-    assert starts(site) == ("loaded", 1)
+    assert starts(site, TFCORE_PLUGIN_TIMEOUT=0.7) == ("loaded", 1)
 
 
 def test_a_trusted_plugin_that_turns_fatal_is_tried_again(site, plugin):

@@ -9,6 +9,10 @@ from tfcore._native import NATIVE_DIR
 
 KINDS = ("kernel", "optimizer", "filesystem", "device", "profiler")
 
+# A device's type may have no digit in it.
+_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_BUILT_IN = {"device": ("cpu", "default"), "filesystem": ("file",)}
+
 
 def _spellings(name: str, kind: str) -> dict[str, str]:
     """What takes the place of each name in the example. Longer ones come first."""
@@ -20,7 +24,7 @@ def _spellings(name: str, kind: str) -> dict[str, str]:
         "example_KIND": snake,
         "SoftShrink": f"{camel}SoftShrink",
         "Example": camel,
-        "EXAMPLE": snake.upper(),
+        "EXAMPLE": re.sub(r"\d", lambda digit: _DIGITS[int(digit[0])], snake.upper()),
         "example": snake.replace("_", ""),
     }
 
@@ -35,6 +39,8 @@ def write_project(folder: Path, kind: str) -> list[Path]:
         )
     if name.lower() in ("tfcore", "tensorflow"):
         raise ValueError(f"installing a project named '{name}' would replace that package.")
+    if name.lower() in _BUILT_IN.get(kind, ()):
+        raise ValueError(f"tfcore has a {kind} named '{name}' already. Choose another name.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists already. Choose another name, or remove it.")
 

@@ -4,6 +4,7 @@
 #define TFCORE_KERNELS_H_
 
 #include "tensorflow/c/c_api.h"
+#include "tensorflow/c/experimental/stream_executor/stream_executor.h"
 #include "tensorflow/core/common_runtime/next_pluggable_device/c/tf_rendezvous_c_api.h"
 
 #ifdef __cplusplus
@@ -15,7 +16,6 @@ typedef struct TF_KernelBuilder TF_KernelBuilder;
 typedef struct TF_OpKernelConstruction TF_OpKernelConstruction;
 typedef struct TF_OpKernelContext TF_OpKernelContext;
 typedef struct TF_AsyncOpKernelDoneCallback TF_AsyncOpKernelDoneCallback;
-typedef struct SP_Stream_st* SP_Stream;
 
 /* A plugin defines this. It is called once, and registers the plugin's ops and kernels. */
 TF_CAPI_EXPORT void TF_InitKernel(void);
