@@ -223,6 +223,12 @@ void GatherGradient(Grad& g, Val axis) {
   g.set(0, Reshape(AddRows(g.dy(), rows, count), shape));
 }
 
+Val GatherNdGradient(Grad& g, int) {
+  // ScatterNd does not take a single index.
+  const Val indices = Expand(Cast(g.x(1), DType::kInt64), 0);
+  return g.Op("ScatterNd", {indices, Expand(g.dy(), 0), Cast(ShapeOf(g.x()), DType::kInt64)});
+}
+
 void TraceMoves(Grad& g) {
   // Elements are numbered from 1 across all inputs, in a dtype that every such kernel takes.
   constexpr DType kPosition = DType::kFloat64;

@@ -5,8 +5,6 @@ namespace {
 
 Val Int32(Val x) { return Cast(x, DType::kInt32); }
 Val Stack(Val first, Val second) { return Op("Pack", {first, second}, {{"axis", 1}}); }
-// The shape of x, in the dtype of some indices.
-Val ShapeFor(Val x, Val indices) { return Cast(ShapeOf(x), indices.dtype()); }
 
 void Concatenation(Grad& g) {
   const int first = g.Is("Concat") ? 1 : 0, count = g.num_inputs() - 1;
@@ -48,6 +46,12 @@ Val Slice(Grad& g, int) {
   return Op("Pad", {g.dy(), Stack(before, ShapeOf(g.x()) - ShapeOf(g.dy()) - before)});
 }
 
+Val StridedSlice(Grad& g, int) {
+  const DType dtype = g.x(1).dtype() == DType::kInt64 ? DType::kInt64 : DType::kInt32;
+  return g.Op("StridedSliceGrad", {Cast(ShapeOf(g.x()), dtype), Cast(g.x(1), dtype),
+                                   Cast(g.x(2), dtype), Cast(g.x(3), dtype), g.dy()});
+}
+
 Val Tile(Grad& g, int) {
   const Val apart = Reshape(Stack(Int32(g.x(1)), ShapeOf(g.x())), Ints({-1}));
   return Sum(Reshape(g.dy(), apart), Iota(RankOf(g.x())) * 2);
@@ -69,10 +73,10 @@ void ScatterExtreme(Grad& g) {
   const Val indices = g.x(1);
   const DType dtype = g.dy().dtype();
   const Val is_kept = Cast(Equal(g.x(0), g.y()), dtype);
-  const Val is_taken = Cast(Equal(g.x(2), Op("GatherNd", {g.y(), indices})), dtype);
-  const Val share = g.dy() / Op("TensorScatterAdd", {is_kept, indices, is_taken});
+  const Val is_taken = Cast(Equal(g.x(2), g.Op("GatherNd", {g.y(), indices})), dtype);
+  const Val share = g.dy() / g.Op("TensorScatterAdd", {is_kept, indices, is_taken});
   g.set(0, share * is_kept);
-  g.set(2, Op("GatherNd", {share, indices}) * is_taken);
+  g.set(2, g.Op("GatherNd", {share, indices}) * is_taken);
 }
 
 // Gradients pass straight through the rounding, and go to the bound that clips a value.
@@ -132,17 +136,13 @@ void RegisterLayout(GradientRegistry& rules) {
 
 void RegisterIndexing(GradientRegistry& rules) {
   rules.Add("Slice", kShapes, Slice);
-  rules.Add("StridedSlice", kShapes, [](Grad& g, int) {
-    return g.Op("StridedSliceGrad", {ShapeFor(g.x(), g.x(1)), g.x(1), g.x(2), g.x(3), g.dy()});
-  });
+  rules.Add("StridedSlice", kShapes, StridedSlice);
   rules.Add("StridedSliceGrad", kShapes,
             [](Grad& g, int) { return g.Op("StridedSlice", {g.dy(), g.x(1), g.x(2), g.x(3)}); });
   rules.Add("TensorStridedSliceUpdate", kShapes, SliceUpdate);
   rules.Add("Gather", kShapes, [](Grad& g) { GatherGradient(g, Int(0)); });
   rules.Add("GatherV2", kShapes, [](Grad& g) { GatherGradient(g, g.x(2)); });
-  rules.Add("GatherNd", kShapes, [](Grad& g, int) {
-    return g.Op("ScatterNd", {g.x(1), g.dy(), ShapeFor(g.x(), g.x(1))});
-  });
+  rules.Add("GatherNd", kShapes, GatherNdGradient);
   rules.Add("ScatterNd", kShapes, [](Grad& g, int) { return g.Op("GatherNd", {g.dy(), g.x()}); });
   rules.Add("TensorScatterAdd TensorScatterSub ScatterNdNonAliasingAdd", kShapes,
             [](Grad& g, int i) {

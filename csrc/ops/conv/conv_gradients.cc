@@ -49,12 +49,12 @@ Vals GeneralConvolution(Grad& g) {
   const int batch_dims = g.number("batch_dims");
   const bool is_last = g.Has("data_format", "CHANNELS_LAST");
   Val filter = g.x(1), x = Reshape(g.x(), Join({-1, Dims(g.x(), batch_dims)}));
-  const int added_axis = filter.rank() > 3 ? -1 : (is_last ? 1 : 2);
+  const int added_axis = g.attrs().GetInts("strides").size() > 3 ? -1 : (is_last ? 1 : 2);
   if (added_axis >= 0) {
     x = Expand(x, added_axis);
     filter = Expand(filter, 0);
   }
-  const int rank = filter.rank();
+  const int rank = g.attrs().GetInts("strides").size() == 5 ? 5 : 4;
   const char* format = rank == 4 ? (is_last ? "NHWC" : "NCHW") : (is_last ? "NDHWC" : "NCDHW");
   AttrMap attrs = g.attrs();
   attrs.Set("data_format", format);

@@ -192,7 +192,10 @@ void RegisterSpecialFunctions(GradientRegistry& rules) {
     return Exp(Square(y) * 0.5) * (kSqrtPi * std::numbers::sqrt2);
   });
   rules.Pointwise("Lgamma", kInputs, [](Val x, Val) { return Op("Digamma", x); });
-  rules.Pointwise("Digamma", kInputs, [](Val x, Val) { return Binary("Polygamma", 1, x); });
+  rules.Pointwise("Digamma", kInputs, [](Val x, Val) {
+    const Val wide = kHalfTypes.Has(x.dtype()) ? Cast(x, DType::kFloat32) : x;
+    return Cast(Binary("Polygamma", 1, wide), x.dtype());
+  });
   rules.Broadcasting("Polygamma", kInputs, [](Grad& g, int i) {
     return i == 0 ? Val() : g.dy() * g.Again({g.x(0) + 1, g.x(1)});
   });

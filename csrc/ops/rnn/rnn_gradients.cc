@@ -55,6 +55,22 @@ Vals LstmSequence(Grad& g) {
   return outputs;
 }
 
+// Unrolling gives every order and every output's gradient, but needs the number of steps.
+void BlockLstm(Grad& g) {
+  bool fits_kernel = g.x(1).shape().dim(0) < 0;
+  for (int i = 0; i < kNumLstmOutputs; ++i) {
+    fits_kernel = fits_kernel && (i == kCell || i == kHidden || !g.has_dy(i));
+  }
+  if (!fits_kernel) return g.Through(LstmSequence);
+  Vals inputs;
+  for (int i = 0; i < g.num_inputs(); ++i) inputs.push_back(g.x(i));
+  for (int i = 0; i < kNumLstmOutputs; ++i) inputs.push_back(g.y(i));
+  inputs.insert(inputs.end(), {g.dy(kCell), g.dy(kHidden)});
+  const Val found =
+      Op(g.Is("BlockLSTM") ? "BlockLSTMGrad" : "BlockLSTMGradV2", inputs, {}, &g.attrs());
+  for (int i = 1; i < g.num_inputs(); ++i) g.set(i, found[i - 1]);
+}
+
 Vals GruCell(Grad& g) {
   const Val gates = SplitGates(Sigmoid(Layer(g.x(), g.x(1), g.x(2), g.x(4))), 2);
   const Val candidate = Op("Tanh", Layer(g.x(), g.x(1) * gates[0], g.x(3), g.x(5)));
@@ -65,7 +81,7 @@ Vals GruCell(Grad& g) {
 
 TFC_GRADIENTS(rnn, rnn) {
   rules.Formula("LSTMBlockCell", [](Grad& g) { return LstmStep(g, g.x(), g.x(1), g.x(2)); });
-  rules.Formula("BlockLSTM BlockLSTMV2", LstmSequence);
+  rules.Add("BlockLSTM BlockLSTMV2", kAll, BlockLstm);
   rules.Formula("GRUBlockCell", GruCell);
   rules.Refuse("BlockLSTMGrad BlockLSTMGradV2 LSTMBlockCellGrad GRUBlockCellGrad",
                "The op that it is the gradient of can be differentiated to any order.");

@@ -3,10 +3,6 @@
 namespace tfcore {
 namespace {
 
-Val Densify(Val indices, Val values, Val shape) {
-  return Op("ScatterNd", {indices, values, shape});
-}
-
 Vals SparseMatMul(Grad& g) {
   const bool flips_a = g.flag("adjoint_a");
   Val b = g.x(3);
@@ -17,20 +13,24 @@ Vals SparseMatMul(Grad& g) {
   return {AddRows(values * Gather(b, columns), rows, Dim(g.dy(), 0))};
 }
 
-// Each value's gradient is that of the sum at its indices, with the reduced ones made 0.
-Val ReduceSum(Grad& g, int) {
-  const Val rank = SizeOf(g.x(2)), axes = Join({g.x(3)}) % rank;
-  const Val is_reduced = AddRows(Op("OnesLike", axes), axes, rank) > 0;
-  const Val dy = g.num_outputs() == 1 ? g.dy() : Densify(g.y(0), g.dy(1), g.y(2));
-  return Op("GatherNd", {Reshape(dy, Where(is_reduced, 1, g.x(2))), Where(is_reduced, 0, g.x())});
-}
-
 // A sparse tensor's values at other indices, and zeros where it has none.
 Val LookUp(Val indices, Val values, Val wanted) {
   const Val both = Concat({indices, wanted}, 0), count = Dim(indices, 0);
   const Val groups = Op("UniqueV2", {both, Ints({0})})[1];
   const Val totals = AddRows(values, Gather(groups, Iota(count)), Dim(both, 0));
   return Gather(totals, Gather(groups, Iota(Dim(wanted, 0)) + count));
+}
+
+// Each value's gradient is that of the sum at its indices, with the reduced ones made 0.
+Val ReduceSum(Grad& g, int) {
+  const Val rank = SizeOf(g.x(2)), axes = Join({g.x(3)}) % rank;
+  const Val is_reduced = AddRows(Op("OnesLike", axes), axes, rank) > 0;
+  const Val places = Where(is_reduced, 0, g.x());
+  if (g.num_outputs() == 1) {
+    return Op("GatherNd", {Reshape(g.dy(), Where(is_reduced, 1, g.x(2))), places});
+  }
+  const Val kept = Op("ListDiff", {Iota(rank), axes});
+  return LookUp(g.y(0), g.dy(1), g.flag("keep_dims") ? places : Gather(places, kept, 1));
 }
 
 Val SparseAdd(Grad& g, int input) {
