@@ -35,6 +35,7 @@ class _Scopes(threading.local):
     name = ""  # empty, or ends with a slash
     control_inputs: tuple[int, ...] = ()
     device = ""
+    gradient_overrides: Mapping[str, str] = {}
 
 
 class Graph:
@@ -194,6 +195,8 @@ class Graph:
         with self.name_scope(name + "/"):
             input_ids = [self._adopt(tensor)._id for tensor in inputs]
         after = self._scopes.control_inputs
+        if (override := self._scopes.gradient_overrides.get(op)) is not None:
+            attrs["_gradient_op_type"] = ("string", override.encode())
         try:
             node_id = self._core.add_node(
                 name, op, tuple(attrs.items()), input_ids, after, self._scopes.device
@@ -287,6 +290,16 @@ class Graph:
             yield
         finally:
             self._scopes.control_inputs = outer
+
+    @contextmanager
+    def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
+        """Gives the nodes of these ops that are added in this block the named gradients."""
+        outer = self._scopes.gradient_overrides
+        self._scopes.gradient_overrides = {**outer, **op_type_map}
+        try:
+            yield
+        finally:
+            self._scopes.gradient_overrides = outer
 
     # Collections
 

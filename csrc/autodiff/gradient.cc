@@ -223,10 +223,14 @@ void GatherGradient(Grad& g, Val axis) {
   g.set(0, Reshape(AddRows(g.dy(), rows, count), shape));
 }
 
-Val GatherNdGradient(Grad& g, int) {
+void GatherNdGradient(Grad& g) {
+  const Shape given = g.x(1).shape();
+  if (given.rank() == 2 && given[1] == 1 && !g.Has("bad_indices_policy", "IGNORE")) {
+    return g.set_rows(0, g.dy(), Reshape(g.x(1), Ints({-1})), ShapeOf(g.x()));
+  }
   // ScatterNd does not take a single index.
   const Val indices = Expand(Cast(g.x(1), DType::kInt64), 0);
-  return g.Op("ScatterNd", {indices, Expand(g.dy(), 0), Cast(ShapeOf(g.x()), DType::kInt64)});
+  g.set(0, g.Op("ScatterNd", {indices, Expand(g.dy(), 0), Cast(ShapeOf(g.x()), DType::kInt64)}));
 }
 
 void TraceMoves(Grad& g) {

@@ -146,6 +146,6 @@ Val AddAll(const Vals& terms);  // unset if there are none
 void TraceMoves(Grad& g);       // the rule of GradientRegistry::Moves
 // For an op that gathers from input 0, a tensor or a variable, by the indices in input 1.
 void GatherGradient(Grad& g, Val axis);
-Val GatherNdGradient(Grad& g, int input);
+void GatherNdGradient(Grad& g);
 
 }  // namespace tfcore

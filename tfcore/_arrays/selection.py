@@ -108,6 +108,8 @@ def boolean_mask(tensor: Any, mask: Any, axis: Any = None, name: str = "boolean_
     if mask.ndim > 1:
         dims = dims_of(tensor)
         tensor = tf.reshape(tensor, [*dims[:first], math.prod(dims[first:last]), *dims[last:]])
+    elif tensor.dtype.is_floating:  # which makes the gradient dense
+        tensor = apply_single("EnsureShape", tensor, shape=tensor.shape)
     return gather(tensor, where(tf.reshape(mask, [-1]))[:, 0], axis=first, name=name)
 
 

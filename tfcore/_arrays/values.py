@@ -17,6 +17,8 @@ from tfcore._tensor import Tensor
 
 def identity(input: Any, name: str | None = None) -> Tensor:
     """A tensor with the same value. In a graph, it gives that value a name."""
+    if hasattr(input, "dense_shape"):
+        return input._from_components([identity(part) for part in input._components()])  # type: ignore[no-any-return]
     return apply_single("Identity", input, name=name)
 
 

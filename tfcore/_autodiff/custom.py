@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tfcore import _context, _nest, _recording
+from tfcore._attrs import Attr
 from tfcore._autodiff.history import (
     Backward,
     Recorder,
@@ -19,14 +20,15 @@ from tfcore._autodiff.history import (
     seen_only_by,
 )
 from tfcore._autodiff.replay import Body, Replay
-from tfcore._autodiff.rules import checked_gradients, override_of
+from tfcore._autodiff.rules import checked_gradients, override_of, warn_of_lost_gradient
 from tfcore._autodiff.tape import GradientTape
 from tfcore._autodiff.values import (
-    filled,
+    dense,
     flatten_gradients,
     is_differentiable,
     pack_gradients,
     run_op,
+    zeros_where_none,
 )
 from tfcore._convert import convert_to_tensor, to_tensor
 from tfcore._operation import Operation
@@ -57,13 +59,6 @@ class _VariableWatcher(Recorder):
         self.close()
 
 
-def _zeros_where_none(gradients: Sequence[Any], results: Sequence[Any]) -> list[Any]:
-    return [
-        filled(y, 0) if g is None and is_differentiable(y) else g
-        for g, y in zip(gradients, results, strict=False)
-    ]
-
-
 def attach(results: Sequence[Any], inputs: Sequence[Any], function: _Function) -> list[Any]:
     """Copies of the results, whose gradients go to the inputs by way of the function.
 
@@ -73,17 +68,15 @@ def attach(results: Sequence[Any], inputs: Sequence[Any], function: _Function) -
     if graph is None:
         kept = [alias(y) for y in results]
         outputs = [alias(y) for y in results]
-        record_function(inputs, outputs, lambda dys, _: function(_zeros_where_none(dys, kept)))
+        record_function(inputs, outputs, lambda dys, _: function(zeros_where_none(dys, kept)))
         return outputs
     tensors = [*results, *inputs]
     name = f"CustomGradient-{uuid.uuid4().hex}"
     types = tuple(("type", x.dtype.base_dtype._number) for x in tensors)
-    # A recorder may want it before the node is returned.
     _entries[name] = entry = _Entry(len(results), function)
+    vars(graph).setdefault("_custom_gradients", []).append(entry)
     attrs = {"T": ("list", types), "_gradient_op_type": ("string", name.encode())}
-    outputs = run_op("IdentityN", tensors, attrs)
-    outputs[0].op._custom_gradient = entry
-    return outputs[: len(results)]
+    return run_op("IdentityN", tensors, attrs)[: len(results)]
 
 
 class _Entry:
@@ -108,7 +101,7 @@ def backward_of(operation: Operation) -> Backward | None:
     if entry is None:
         return None
     results = operation.outputs[: entry.count]
-    return lambda dys, _: [None] * entry.count + entry.function(_zeros_where_none(dys, results))
+    return lambda dys, _: [None] * entry.count + entry.function(zeros_where_none(dys, results))
 
 
 def replay(operation: Operation, tensors: list[Any], run: Replay) -> list[Any] | None:
@@ -116,32 +109,62 @@ def replay(operation: Operation, tensors: list[Any], run: Replay) -> list[Any] |
     graph, so it is traced there, and then applied to their counterparts."""
     entry = _entry_of(operation)
     if entry is None:
-        return None
+        return _replay_saved(operation, tensors, run)
     traced: list[tuple[FuncGraph, Body, list[Any]]] = []
 
     def function(gradients: list[Any]) -> list[Any]:
         if not traced:
             traced.append(_trace(entry, operation))
         graph, body, results = traced[0]
-        arguments = [g for g in gradients if g is not None]
-        arguments += map(run.counterpart, graph.external_captures)
+        arguments = gradients + [run.counterpart(x) for x in graph.external_captures]
         return pack_gradients(results, Replay(body, arguments).results)
 
     inputs = tensors[entry.count :]
     return attach(tensors[: entry.count], inputs, function) + inputs
 
 
+def run_with_override(operation: Operation, inputs: list[Any], attrs: dict[str, Attr]) -> list[Any]:
+    """Runs a node at once, with the gradient that `gradient_override_map` gave it."""
+    with seen_only_by(()):
+        outputs = run_op(operation.type, inputs, attrs)
+    Recorder.record_op(override_of(operation), inputs, attrs, outputs)
+    return outputs
+
+
+def _replay_saved(operation: Operation, tensors: list[Any], run: Replay) -> list[Any] | None:
+    if not (name := override_of(operation)).startswith("CustomGradient"):
+        return None
+    saved = run.body.saved_gradients.get(name)
+    captures = None if saved is None else saved.captures(run.body)
+    if saved is None or captures is None:
+        warn_of_lost_gradient(operation)
+        return tensors
+
+    def function(gradients: list[Any]) -> list[Any]:
+        arguments = gradients + [run.counterpart(x) for x in captures]
+        results = iter(Replay(Body.of(saved.definition), arguments).results)
+        return [next(results) if has_result else None for has_result in saved.has_results]
+
+    return attach(tensors, tensors, function)
+
+
 def _trace(entry: _Entry, operation: Operation) -> tuple[FuncGraph, Body, list[Any]]:
     graph = FuncGraph("custom_gradient", operation.graph)
+    seeds = [graph.add_parameter(y.dtype, y.shape) for y in operation.outputs[: entry.count]]
     with graph.as_default():
-        results = entry.function(
-            [
-                graph.add_parameter(y.dtype, y.shape) if is_differentiable(y) else None
-                for y in operation.outputs[: entry.count]
-            ]
-        )
+        results = entry.function(list(seeds))
         outputs = [graph._adopt(tensor) for tensor in flatten_gradients(results)]
     return graph, Body(graph, graph.inputs, outputs, graph._core.nodes_with_effects()), results
+
+
+def trace_for_saving(operation: Operation) -> tuple[FuncGraph, list[Any]]:
+    """A graph with a parameter for each output of the node, and a dense result for each input."""
+    graph, backward = FuncGraph("custom_gradient", operation.graph), backward_of(operation)
+    assert backward is not None
+    seeds = [graph.add_parameter(y.dtype, y.shape, "result_grads") for y in operation.outputs]
+    with graph.as_default():
+        results = [dense(g) for g in backward(list(seeds), [True] * len(seeds))]
+        return graph, [None if g is None else graph._adopt(g) for g in results]
 
 
 def _takes_variables(function: Callable[..., Any]) -> bool:
@@ -202,7 +225,9 @@ class _CustomGradient:
             )
 
         results = [convert_to_tensor(value) for value in _nest.flatten(result)]
-        outputs = attach(results, inputs + [variable.handle for variable in variables], function)
+        outputs = attach(
+            results, inputs + [to_tensor(variable) for variable in variables], function
+        )
         return _nest.pack_sequence_as(result, outputs)
 
 

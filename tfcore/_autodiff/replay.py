@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from tfcore import _context, _core, _dtypes
+from tfcore import _callbacks, _context, _core, _dtypes
 from tfcore._attrs import Attr
 from tfcore._autodiff.values import run_op
 from tfcore._graph import Graph
@@ -30,6 +30,10 @@ class _Instruction(NamedTuple):
 class Body:
     """A function as a graph: the one that it was traced into, or one read from its library."""
 
+    #: For one that was read: its name, and the custom gradients of the model that it came with.
+    name = ""
+    saved_gradients: Mapping[str, Any] = {}
+
     def __init__(
         self,
         graph: Graph,
@@ -49,7 +53,9 @@ class Body:
     def read(cls, library: _core.FunctionLibrary, function: tuple[str, _core.Attrs]) -> Body:
         core, feeds, fetches, targets = _core.instantiate(library, ("func", function))
         graph = Graph._wrap(core)
-        return cls(graph, [*map(graph._tensor, feeds)], [*map(graph._tensor, fetches)], targets)
+        body = cls(graph, [*map(graph._tensor, feeds)], [*map(graph._tensor, fetches)], targets)
+        body.name = function[0]
+        return body
 
     @classmethod
     def of(cls, definition: Definition) -> Body:
@@ -59,6 +65,7 @@ class Body:
                 body = cls(definition.graph, definition.inputs, definition.outputs, effects)
             else:
                 body = cls.read(definition.library, (definition.name, ()))
+                body.saved_gradients = definition.saved_gradients
             _bodies[definition] = body
         return _bodies[definition]
 
@@ -67,8 +74,20 @@ class Body:
         functions = functions_of(operation)
         for function in functions:
             if function not in self._callees:
-                self._callees[function] = body_of(self.graph, function)
+                definition = None if function[1] else self.definition_of(function[0])
+                self._callees[function] = (
+                    body_of(self.graph, function) if definition is None else Body.of(definition)
+                )
         return [self._callees[function] for function in functions]
+
+    def definition_of(self, name: str) -> Definition:
+        """A function that a node of this one names."""
+        definition = _definition_in(self.graph, name)
+        if definition is None:
+            definition = Definition(self.graph._core.library(), name, [])
+            definition.saved_gradients = self.saved_gradients
+            self.graph._callees[definition] = name
+        return definition
 
     def schedule(self, roots: list[Operation], known: Any) -> Iterator[_Instruction]:
         """The roots in order, each after what it needs beyond the tensors whose ids are known."""
@@ -162,6 +181,8 @@ class Replay:
             self._values.setdefault(old._id, new)
 
     def _run(self, operation: Operation, inputs: list[Any], attrs: dict[str, Attr]) -> list[Any]:
+        from tfcore._autodiff import custom
+
         op = operation.type
         if op == "Const":
             return [attrs["value"][1]]
@@ -176,8 +197,12 @@ class Replay:
             return Replay(
                 branches[choice if 0 <= choice < len(branches) else -1], inputs[1:]
             ).results
-        declared = get_schema(op).attrs
-        return run_op(op, inputs, {key: attrs[key] for key in attrs if key in declared})
+        if op == "EagerPyFunc":
+            return _callbacks.call(attrs["token"][1].decode(), inputs)
+        declared = {key: attrs[key] for key in attrs if key in get_schema(op).attrs}
+        if "_gradient_op_type" in attrs:
+            return custom.run_with_override(operation, inputs, declared)
+        return run_op(op, inputs, declared)
 
     def _copy(self, instruction: _Instruction, inputs: list[Any], graph: Graph) -> list[Any]:
         attrs = {
@@ -199,10 +224,7 @@ class Replay:
             return kind, tuple(self._with_functions_in(graph, item) for item in value)
         if kind != "func":
             return attr
-        source = self.body.graph
-        if (definition := _definition_in(source, value[0])) is not None:
-            return kind, (graph._add_definition(definition), value[1])
-        return kind, (graph._add_function(source._core.library(), value[0]), value[1])
+        return kind, (graph._add_definition(self.body.definition_of(value[0])), value[1])
 
 
 def _is_true(predicate: Any) -> bool:

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcore import _context, _core, _dtypes, _recording, errors
+from tfcore import _context, _core, _recording, errors
 from tfcore._attrs import Attr, decode_attr
 from tfcore._autodiff.history import Step, alias
 from tfcore._autodiff.registry import python_rules, rule_of
-from tfcore._autodiff.values import dense, dtype_number, filled, is_differentiable, run_op
+from tfcore._autodiff.values import dense, dtype_number, is_differentiable, run_op, zeros_where_none
 from tfcore._convert import to_tensor
 from tfcore._indexed_slices import IndexedSlices
 from tfcore._operation import Operation
@@ -85,9 +85,17 @@ def override_of(operation: Operation) -> str:
     return str(name.decode()) if kind == "string" else ""
 
 
+def warn_of_lost_gradient(operation: Operation) -> None:
+    warnings.warn(
+        f"The custom gradient of '{operation.name}' was not saved with it, so the ops that it "
+        "replaced are differentiated instead.",
+        stacklevel=2,
+    )
+
+
 def _node_back(operation: Operation, gradients: list[Any], wanted: list[bool]) -> list[Any]:
     # These build on the walk that calls this module.
-    from tfcore._autodiff import branches, custom, loops
+    from tfcore._autodiff import branches, custom, loops, py_functions
 
     op, inputs, core = operation.type, operation.inputs, operation.graph._core
     # Being differentiated may have given the node more inputs and outputs.
@@ -98,15 +106,16 @@ def _node_back(operation: Operation, gradients: list[Any], wanted: list[bool]) -
             return backward(gradients, wanted)
         if override in python_rules:
             return _python_rule(python_rules[override], operation, gradients)
-        if not override.startswith("CustomGradient"):
+        if rule_of(override).kind in ("rule", "none"):
+            op = override
+        elif not override.startswith("CustomGradient"):
             raise LookupError(f"No gradient named '{override}' is registered.")
-        warnings.warn(
-            f"The custom gradient of '{operation.name}' was not saved with it, so the ops that it "
-            "replaced are differentiated instead.",
-            stacklevel=2,
-        )
+        else:
+            warn_of_lost_gradient(operation)
     if op in python_rules:
         return _python_rule(python_rules[op], operation, gradients)
+    if op == "EagerPyFunc":
+        return py_functions.py_function_gradient(operation, gradients, wanted)
     if op in ("While", "StatelessWhile"):
         return loops.loop_gradient(operation, gradients, wanted)
     if rule_of(op).kind == "functions" or core.library().signature(op) is not None:
@@ -140,11 +149,7 @@ def _builtin_rule(
 def _python_rule(rule: Callable[..., Any] | None, op: Any, gradients: list[Any]) -> list[Any]:
     if rule is None:
         return [None] * len(op.inputs)
-    given = [
-        filled(y, 0) if g is None and is_differentiable(y) and y.dtype != _dtypes.resource else g
-        for y, g in zip(op.outputs, gradients, strict=True)
-    ]
-    results = rule(op, *given)
+    results = rule(op, *zeros_where_none(gradients, op.outputs))
     results = list(results) if isinstance(results, list | tuple) else [results]
     return checked_gradients(results, op.inputs, f"The gradient function of {op.type}")
 

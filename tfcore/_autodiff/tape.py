@@ -19,7 +19,7 @@ from tfcore._autodiff.backward import (
     seed_for,
 )
 from tfcore._autodiff.history import Recorder, Source, Step, identify, source_of
-from tfcore._autodiff.values import is_differentiable
+from tfcore._autodiff.values import add_gradients, is_differentiable
 from tfcore._convert import to_tensor
 from tfcore._tensor import Tensor
 from tfcore._variable import Variable
@@ -195,7 +195,7 @@ class GradientTape:
         `output_gradients` weights the elements of the targets. A source on which no target depends
         gets None, or zeros if `unconnected_gradients` says so.
         """
-        if target is None:
+        if any(value is None for value in _nest.flatten(target)):
             raise TypeError("`target` must be a tensor, a variable or a nest of them, not None.")
         policy = parse_policy(unconnected_gradients)
         targets = [self._read(value) for value in _nest.flatten(target)]
@@ -206,6 +206,10 @@ class GradientTape:
         flat = self._flat_sources(sources)
         with self._in_use() as tape:
             gradients = tape.gradient(targets, seeds, flat, last=not tape.persistent)
+        for position, source in enumerate(flat):
+            own = [pair for pair in zip(targets, seeds, strict=True) if pair[0] is source]
+            if own and gradients[position] is None and is_differentiable(source):  # not watched
+                gradients[position] = add_gradients([seed_for(*pair) for pair in own])
         gradients = [or_zeros(g, x, policy) for g, x in zip(gradients, flat, strict=True)]
         return _nest.pack_sequence_as(sources, gradients)
 

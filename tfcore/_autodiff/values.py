@@ -61,10 +61,18 @@ def shape_of(tensor: Any) -> Any:
 
 def filled(like: Any, value: int, dtype: DType | None = None) -> Any:
     """A constant of a tensor's shape that does not depend on its values. A handle needs `dtype`."""
-    if like.dtype is _dtypes.variant:
+    if like.dtype is _dtypes.variant or like.dtype is _dtypes.string:
         return apply_single("ZerosLike", like)
     scalar = apply_single("Cast", value, DstT=dtype or like.dtype.base_dtype)
     return apply_single("Fill", shape_of(like), scalar)
+
+
+def zeros_where_none(gradients: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
+    """The gradients as a user's function gets them: None only for a handle."""
+    return [
+        filled(y, 0) if g is None and y.dtype is not _dtypes.resource else g
+        for g, y in zip(gradients, outputs, strict=False)
+    ]
 
 
 def add_gradients(terms: Sequence[Any]) -> Any:

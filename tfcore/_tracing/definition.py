@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,9 @@ def copy_handle_data(source: Any, target: SymbolicTensor) -> None:
 
 class Definition:
     """A function whose last parameters are bound to `captures`. It may be a `func` attribute."""
+
+    #: The custom gradients of the model that it was loaded with, by name.
+    saved_gradients: Mapping[str, Any] = {}
 
     def __init__(
         self,

@@ -31,6 +31,7 @@ class FunctionScope:
     descriptions: dict[str, bytes]  # SavedConcreteFunction messages, by name
     objects: list[Any] = field(default_factory=list)  # by node id
     resources: _core.ResourceManager = field(default_factory=_core.ResourceManager)
+    gradients: dict[str, Any] = field(default_factory=dict)  # custom ones, by name
 
 
 class Trace(ConcreteFunction):
@@ -110,7 +111,9 @@ class Trace(ConcreteFunction):
             if len(self._declaration()[1]) < len(self.outputs):
                 raise ValueError(f"the function {self._function_name} has too few results")
         name = self._function_name
-        return Definition(scope.library, name, captures, self.outputs, scope.resources)
+        definition = Definition(scope.library, name, captures, self.outputs, scope.resources)
+        definition.saved_gradients = scope.gradients
+        return definition
 
     @property
     def captured_inputs(self) -> list[Tensor]:

@@ -12,6 +12,7 @@ from tfcore._tensor import EagerTensor
 from tfcore._variable import Variable
 from tfcore.saved_model import _optimizer_state
 from tfcore.saved_model._functions import Function, FunctionScope, Trace
+from tfcore.saved_model._gradients import CapturedTensor, load_gradients
 from tfcore.saved_model._objects import (
     Asset,
     CallableObject,
@@ -41,6 +42,7 @@ class ObjectLoader:
         self._asset_paths = model.core.asset_paths()
         self._scope = FunctionScope(model.directory, library, model.object_graph.concrete_functions)
         self._objects = self._scope.objects
+        load_gradients(model, self._scope)
 
     def load(self) -> Any:
         self._objects.extend(map(self._create, self._nodes))
@@ -79,6 +81,8 @@ class ObjectLoader:
             return _create_user_object(node)
         if node.constant is not None:
             return self._constants[node.constant.operation]
+        if (captured := node.captured_tensor) is not None:
+            return CapturedTensor(captured.concrete_function, captured.name)
         if node.asset is not None:
             return Asset(self._asset_paths[node.asset.asset_file_def_index])
         if node.resource is not None:

@@ -17,6 +17,7 @@ from tfcore.io import gfile
 from tfcore.saved_model import _constants as names
 from tfcore.saved_model._export_graph import ServingGraph
 from tfcore.saved_model._export_objects import ExportedObjects
+from tfcore.saved_model._gradients import save_gradients
 
 # The release of TensorFlow whose ops and formats these files keep to.
 _FORMAT_RELEASE = "2.21.0"
@@ -27,7 +28,7 @@ _CALLBACK_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 
 @dataclass
 class SaveOptions:
-    """Only `function_aliases`, a dict from names to `tf.function`s, has an effect."""
+    """Only `function_aliases`, `extra_tags` and `experimental_custom_gradients` have an effect."""
 
     namespace_whitelist: Any = None
     save_debug_info: bool = False
@@ -85,7 +86,13 @@ def _build(objects: ExportedObjects, object_graph: Any, options: SaveOptions) ->
     meta = model.meta_graphs.add()
     serving = ServingGraph(objects, meta, object_graph)
     objects.fill(meta.object_graph_def, serving.graph, serving.tensors)
+    wants_gradients = options.experimental_custom_gradients
+    gradients = save_gradients(serving.graph, meta.object_graph_def) if wants_gradients else []
     meta.graph_def.ParseFromString(serving.graph._core.serialize())
+    for function, name in gradients:
+        meta.graph_def.library.registered_gradients.add(
+            gradient_func=function, registered_op_type=name
+        )
 
     info = meta.meta_info_def
     info.tags.extend([names.SERVING, *(options.extra_tags or ())])

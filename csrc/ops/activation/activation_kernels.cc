@@ -30,7 +30,7 @@ constexpr auto kRelu6Grad = []<typename T>(T dy, T x) { return dy * T(x > 0 && x
 constexpr auto kLeakyReluGrad = [](auto dy, auto x, auto alpha) { return x > 0 ? dy : dy * alpha; };
 constexpr auto kEluGrad = [](auto dy, auto y) { return y < 0 ? dy * (y + 1) : dy; };
 constexpr auto kSeluGrad = []<typename T>(T dy, T y) {
-  return dy * (y > 0 ? T(kSeluScale) : y + T(kSeluSaturation));
+  return dy * (y >= 0 ? T(kSeluScale) : y + T(kSeluSaturation));
 };
 constexpr auto kSoftplusGrad = [](auto dy, auto x) { return dy * kSigmoid(x); };
 constexpr auto kSoftsignGrad = [](auto dy, auto x) {

@@ -25,7 +25,7 @@ TFC_GRADIENTS(control, control) {
   });
   rules.InFrontEnd(
       "PartitionedCall StatefulPartitionedCall If StatelessIf Case StatelessCase While "
-      "StatelessWhile");
+      "StatelessWhile EagerPyFunc");
   rules.Add("Switch RefSwitch", kOutputs, Switch);
   rules.Add("Merge RefMerge", kShapes, Merge);
   rules.Refuse("Enter Exit NextIteration RefEnter RefExit RefNextIteration",

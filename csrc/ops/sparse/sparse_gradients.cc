@@ -55,8 +55,10 @@ Vals WithDense(Grad& g) {
 }
 
 Val SparseSoftmax(Grad& g, int) {
-  const Val outer = Gather(g.x(), Iota(Dim(g.x(), 1) - 1), 1);
-  return (g.dy() - LookUp(outer, g.dy() * g.y(), outer)) * g.y();
+  // The output is in row-major order, whatever order the input is in.
+  const Val sorted = Op("SparseReorder", {g.x(), g.dy(), g.x(2)});
+  const Val outer = Gather(sorted, Iota(Dim(sorted, 1) - 1), 1);
+  return LookUp(sorted, (g.dy() - LookUp(outer, g.dy() * g.y(), outer)) * g.y(), g.x());
 }
 
 }  // namespace
