@@ -1,12 +1,16 @@
-"""Applies an op to Python values: runs it at once, or adds it to a graph."""
+"""Applies an op to Python values: runs it at once, or adds it to a graph.
+
+`_apply_in_full` defines what happens. An eager call that it has run leaves a shortcut, by which
+`_core.dispatch` runs later calls with the same op, dtypes, kinds of literal and attributes.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from tfcore import _context, _core, _recording
+from tfcore import _context, _core, _dtypes, _recording
 from tfcore._attrs import Attr, encode_attr
 from tfcore._convert import to_matching_tensors, to_tensor
 from tfcore._schema import ArgSchema, OpSchema, get_schema
@@ -15,8 +19,17 @@ from tfcore._tensor import EagerTensor, Tensor
 if TYPE_CHECKING:
     from tfcore._graph import Graph
 
+_MOST_KERNELS = 4096
+_LITERAL_DTYPES = (_dtypes.float32, _dtypes.float64, _dtypes.int32, _dtypes.int64)
 # Kernels are kept for speed, and so that a seeded random op continues its sequence.
-_prepare = lru_cache(maxsize=4096)(_core.PreparedOp)
+_prepare = lru_cache(maxsize=_MOST_KERNELS)(_core.PreparedOp)
+_shortcuts: dict[bytes, tuple[Any, ...]] = {}
+
+
+def forget_kernels() -> None:
+    """Has each op build its kernel anew."""
+    _prepare.cache_clear()
+    _shortcuts.clear()
 
 
 def apply_op(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:
@@ -24,18 +37,31 @@ def apply_op(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) ->
 
     An attribute that is None gets its default. Returns what `tf.raw_ops` functions do.
     """
-    return apply_schema(get_schema(op), inputs, attrs, name)
+    return _core.dispatch(op, inputs, attrs, name)
 
 
 def apply_single(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:
     """`apply_op` for an op whose result is one tensor."""
-    result: Tensor = apply_schema(get_schema(op), inputs, attrs, name)
+    result: Tensor = _core.dispatch(op, inputs, attrs, name)
     return result
 
 
 def apply_schema(
     schema: OpSchema, values: Sequence[Any], attr_values: dict[str, Any], name: str | None
 ) -> Any:
+    """`apply_op`, for attributes that may be called anything."""
+    return _core.dispatch(schema.name, tuple(values), attr_values, name)
+
+
+def _apply_in_full(
+    op: str,
+    values: Sequence[Any],
+    attr_values: dict[str, Any],
+    name: str | None,
+    call: bytes | None,
+) -> Any:
+    """`call` describes the call, if it is of a kind that may have a shortcut."""
+    schema = get_schema(op)
     attrs: dict[str, Attr] = {}
     for key, value in attr_values.items():
         if value is not None:
@@ -54,7 +80,28 @@ def apply_schema(
         if _recording.state.recorders:
             _recording.record(schema.name, inputs, attrs, results)
         return schema.group_outputs(results, attrs) if schema.outputs else operation
-    outputs = _run(schema, inputs, attrs)
+    kernel = kernel_for(schema, attrs)
+    outputs = kernel.run(inputs)
+    if call is not None and all(map(_converts_plainly, schema.inputs, values, arguments)):
+        if len(_shortcuts) >= _MOST_KERNELS:
+            _shortcuts.clear()
+        is_single = len(schema.outputs) == 1 and not schema.outputs[0].is_list
+        _shortcuts[call] = (kernel.address(), partial(_finish, schema, attrs), is_single, kernel)
+    return _finish(schema, attrs, inputs, outputs)
+
+
+def _converts_plainly(arg: ArgSchema, value: Any, tensors: Sequence[Tensor]) -> bool:
+    """Whether a shortcut would make the same tensors of the value."""
+    is_sequence = type(value) in (list, tuple)
+    holds_tensors = is_sequence and len(value) > 0 and isinstance(value[0], EagerTensor)
+    if arg.is_list or holds_tensors:
+        return arg.is_list and holds_tensors
+    return value is tensors[0] or tensors[0].dtype in _LITERAL_DTYPES
+
+
+def _finish(
+    schema: OpSchema, attrs: dict[str, Attr], inputs: list[Tensor], outputs: list[EagerTensor]
+) -> Any:
     if _recording.state.recorders:
         _recording.record(schema.name, inputs, attrs, outputs)
     return schema.group_outputs(outputs, attrs) if schema.outputs else None
@@ -133,11 +180,19 @@ def _graph_for(inputs: Sequence[Any]) -> Graph | None:
     return building
 
 
-def _run(schema: OpSchema, inputs: Sequence[Any], attrs: dict[str, Attr]) -> list[EagerTensor]:
+def kernel_for(schema: OpSchema, attrs: dict[str, Attr]) -> _core.PreparedOp:
     if schema.has_refs:
         raise RuntimeError(
             f"{schema.name} uses V1 reference variables, so it runs only in a graph."
         )
     key = tuple(attrs.items())
     is_hashable = all(schema.attrs[name].kind != "tensor" for name in attrs)
-    return (_prepare if is_hashable else _core.PreparedOp)(schema.name, key).run(inputs)
+    return (_prepare if is_hashable else _core.PreparedOp)(schema.name, key)
+
+
+def _is_recording() -> bool | None:
+    """None while a graph is being built."""
+    return bool(_recording.state.recorders) if _context.building_graph() is None else None
+
+
+_core.set_dispatch(_shortcuts, _apply_in_full, _is_recording, _dtypes.DType)

@@ -51,6 +51,8 @@ def to_matching_tensors(
     Unless it is given, the first tensor decides it, or else the first NumPy value, or else the
     first value of all. Tensors of another dtype are left for the op to refuse.
     """
+    if len(values) == 2 and isinstance(values[0], Operand) and isinstance(values[1], Operand):
+        return [values[0]._as_tensor(), values[1]._as_tensor()]
     for value in values:
         if dtype is None and isinstance(value, Operand):
             dtype = value.dtype.base_dtype

@@ -44,8 +44,7 @@ def _bound(value: Any) -> Any:
 
 
 def _bounds_tensor(bounds: list[Any]) -> Tensor:
-    is_constant = all(type(bound) is int for bound in bounds)
-    return to_tensor(np.array(bounds, np.int64) if is_constant else bounds, _dtypes.int64)
+    return to_tensor(bounds, _dtypes.int64)
 
 
 def slice_arguments(key: Any) -> tuple[list[Tensor], dict[str, Any]]:

@@ -30,8 +30,10 @@ def to_eager(value: Any, dtype: DType | None = None, hint: DType | None = None) 
     """Converts a value that is not a tensor. `hint` is the dtype to use if the value fits it."""
     if isinstance(value, _NUMPY_TYPES):
         return _from_array(np.asarray(value), dtype)
-    if (scalar := _from_common_scalar(value, dtype or hint)) is not None:
-        return scalar
+    # A shortcut for the axes, shapes and factors that calls are full of.
+    wanted = dtype or hint
+    if (plain := _core.tensor_from_literal(value, wanted._number if wanted else 0)) is not None:
+        return plain
     if not _is_sequence_type(type(value)) and hasattr(value, "__array__"):
         return _from_array(np.asarray(value), dtype)
     leaves, dims = _flatten(value)
@@ -47,15 +49,6 @@ def to_eager(value: Any, dtype: DType | None = None, hint: DType | None = None) 
     if kind == "i":
         return _from_integers(leaves, dims, dtype)
     return _from_inexact_or_bool(leaves, dims, dtype or _default_dtype(kind, leaves[0]))
-
-
-def _from_common_scalar(value: Any, dtype: DType | None) -> EagerTensor | None:
-    """A shortcut for the axes and factors that calls are full of."""
-    if type(value) is int and value in _INT32_RANGE and (dtype or _dtypes.int32) is _dtypes.int32:
-        return _core.tensor_from_array(np.array(value, np.int32), (), _dtypes.int32._number)
-    if type(value) is float and abs(value) < 1e38 and (dtype or _dtypes.float32) is _dtypes.float32:
-        return _core.tensor_from_array(np.array(value, np.float32), (), _dtypes.float32._number)
-    return None
 
 
 def _from_array(array: np.ndarray[Any, Any], dtype: DType | None) -> EagerTensor:

@@ -10,10 +10,12 @@ from tfcore._convert import to_matching_tensors, to_tensor
 from tfcore._operand import Operand
 from tfcore._tensor import Tensor
 
+_SCALARS = (int, float, complex, str, bytes)
+
 
 def _operands(x: Any, y: Any) -> list[Tensor]:
     """Converts both. A Python value that does not fit the other's dtype is left to the op."""
-    if isinstance(x, Operand) and isinstance(y, int | float | complex | str | bytes):
+    if isinstance(x, Operand) and isinstance(y, _SCALARS):
         return [x._as_tensor(), to_tensor(y, hint=x.dtype.base_dtype)]
     return to_matching_tensors([x, y])
 

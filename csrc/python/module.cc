@@ -6,6 +6,7 @@
 #include "python/bindings.h"
 #include "python/callbacks.h"
 #include "python/devices.h"
+#include "python/dispatch.h"
 #include "python/exchange.h"
 #include "python/gradients.h"
 #include "python/known_calls.h"
@@ -76,6 +77,7 @@ void BindOps(py::module_& module) {
       .def(py::init([](const std::string& op, AttrMap attrs) {
         return new PreparedOp(OpRegistry::Global().Get(op), std::move(attrs));
       }))
+      .def("address", [](const PreparedOp& op) { return py::capsule(&op, kPreparedOpCapsule); })
       .def(
           "run",
           [](const PreparedOp& op, const std::vector<Tensor>& inputs) { return op.Run(inputs); },
@@ -120,6 +122,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(TranslateException);
   BindTensor(module.ptr());
   BindGradients(module.ptr());
+  BindDispatch(module.ptr());
   BindExchange(module.ptr());
   BindKnownCalls(module.ptr());
   BindMonitoring(module.ptr());

@@ -157,4 +157,6 @@ bool AreOperatorsDiverted() { return diversions > 0; }
 
 void DivertOperators(int change) { diversions += change; }
 
+bool AreOperatorsDiverted() { return diversions > 0; }
+
 }  // namespace tfcore::python

@@ -163,6 +163,15 @@ EAGER_TEST(attributes_serialize_and_copy) {
   TFE_DeleteOp(to);
 }
 
+EAGER_TEST(own_results_keep_their_strings_when_the_caller_frees_the_input) {
+  TF_Tensor* tensor = TF_AllocateTensor(TF_STRING, NULL, 0, sizeof(TF_TString));
+  TF_StringCopy(TF_TensorData(tensor), "text", 4);
+  Handle* same = run("Identity", keep(TFE_NewTensorHandle(tensor, status)), NULL);
+  TF_StringDealloc(TF_TensorData(tensor));
+  TF_DeleteTensor(tensor);
+  CHECK(value(run("StringLength", same, NULL)) == 4);
+}
+
 EAGER_TEST(attribute_types) {
   unsigned char is_list = 9;
   CHECK(TFE_OpNameGetAttrType(context, "Conv2D", "strides", &is_list, status) == TF_ATTR_INT);

@@ -39,7 +39,7 @@ def run_op(op: str, inputs: Sequence[Any], attrs: dict[str, Attr]) -> list[Any]:
     graph = _context.building_graph()
     outputs: list[Any]
     if graph is None:
-        outputs = _apply._run(get_schema(op), inputs, attrs)
+        outputs = _apply.kernel_for(get_schema(op), attrs).run(inputs)
     else:
         outputs = graph._add_node(op, inputs, attrs, None).outputs
     if _recording.state.recorders:

@@ -37,7 +37,7 @@ def set_seed(seed: int | None) -> None:
         return
     _global = source
     # A seeded kernel holds its place in the sequence.
-    _apply._prepare.cache_clear()
+    _apply.forget_kernels()
 
 
 def _source_of(graph: Any) -> _Source:

@@ -21,7 +21,12 @@ struct Launch {
     RunEnvironment environment;
     environment.cancellation = cancellation.get();
     if (step_resources) environment.JoinStep(step_id, step_resources);
-    return call->Run(std::move(values), environment);
+    std::vector<Tensor> outputs = call->Run(std::move(values), environment);
+    // tfjs-node frees the strings of a handle itself before deleting it, so no two share theirs.
+    for (Tensor& output : outputs) {
+      if (output.dtype() == DType::kString && !output.IsExclusive()) output = output.Clone();
+    }
+    return outputs;
   }
 
   Ref<const EagerCall> call;
