@@ -6,6 +6,7 @@
 
 #include "python/operators.h"
 #include "python/tensor_type.h"
+#include "runtime/device_scope.h"
 #include "runtime/eager.h"
 
 namespace tfcore::python {
@@ -153,7 +154,7 @@ Tensor FromLiteral(PyObject* literal, DType dtype) {
     if (dtype == DType::kFloat32) tensor.data<float>()[i] = static_cast<float>(value);
     if (dtype == DType::kFloat64) tensor.data<double>()[i] = value;
   }
-  return tensor;
+  return PlaceOperand(std::move(tensor));
 }
 
 // A shortcut is (a capsule of the PreparedOp, `finish`, whether the result is one tensor, ...).

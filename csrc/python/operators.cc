@@ -157,6 +157,4 @@ bool AreOperatorsDiverted() { return diversions > 0; }
 
 void DivertOperators(int change) { diversions += change; }
 
-bool AreOperatorsDiverted() { return diversions > 0; }
-
 }  // namespace tfcore::python

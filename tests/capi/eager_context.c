@@ -67,7 +67,7 @@ EAGER_TEST(ops_go_to_the_device_asked_for) {
   CHECK(!copy_to("/device:NONE:0", there));
   CHECK_CODE(status, TF_INVALID_ARGUMENT);
 
-  const char* malformed[] = {"CPU:1", "/device:CPU:x", "/task:-1", "/job:", "/what:0"};
+  const char* malformed[] = {"CPU:1", "/device:CPU:x", "/task:-1", "/job:", "/what is this"};
   TFE_Op* op = new_op("Neg", NULL, NULL);
   for (int i = 0; i < 5; i++) {
     TFE_OpSetDevice(op, malformed[i], status);

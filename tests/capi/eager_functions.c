@@ -154,3 +154,39 @@ EAGER_TEST(config_proto_must_parse) {
   finish(op);
   CHECK_CODE(status, TF_INVALID_ARGUMENT);
 }
+
+/* The ops that are left of Twins, which computes -x * -x. */
+static void expect_ops(const char* config, const char* expected) {
+  TFE_Op* op = new_op("Twins", real(3), NULL);
+  TFE_OpSetAttrString(op, "config_proto", config, strlen(config));
+  CHECK(value(finish(op)) == 9);
+  TF_Buffer *names = TF_NewBuffer(), *metadata = TF_NewBuffer();
+  TFE_GetExecutedOpNames(context, names, status);
+  char text[64];
+  snprintf(text, sizeof text, "%.*s", (int)names->length, names->length ? (char*)names->data : "");
+  CHECK_TEXT(text, expected);
+  TFE_ContextExportRunMetadata(context, metadata, status);
+  CHECK_OK(status);
+  CHECK(buffer_has(metadata, "Twins/node") == (*expected != 0));
+  TF_DeleteBuffer(names);
+  TF_DeleteBuffer(metadata);
+}
+
+EAGER_TEST(own_config_proto_steers_the_optimiser) {
+  /* graph_options { rewrite_options { disable_meta_optimizer: true } } */
+  const char* unoptimised = "\122\5\122\3\230\1\1";
+  TF_Graph* graph = TF_NewGraph();
+  const TF_Output x = parameter(graph, TF_FLOAT);
+  const TF_Output twins[2] = {output_of(describe(graph, "Neg", 1, &x)),
+                              output_of(describe(graph, "Neg", 1, &x))};
+  add_graph(graph, "Twins", 1, &x, output_of(describe(graph, "Mul", 2, twins)));
+
+  expect_ops("", "");
+  TFE_ContextEnableRunMetadata(context);
+  expect_ops("", "Neg, Mul");
+  expect_ops(unoptimised, "Neg, Neg, Mul");
+  TFE_ContextSetJitCompileRewrite(context, true, status);
+  expect_ops(unoptimised, "Neg, Mul");
+  TFE_ContextDisableRunMetadata(context);
+  expect_ops("", "");
+}

@@ -4,6 +4,7 @@
 #include "capi/eager/objects.h"
 #include "capi/handles.h"
 #include "core/run_environment.h"
+#include "passes/placer.h"
 #include "proto/wire.h"
 
 using namespace tfcore;
@@ -19,9 +20,16 @@ uint64_t ThisThread() {
 }
 
 Ref<const Place> NewCpu(std::string_view task, int index) {
-  DeviceName name = DeviceName::Parse(StrCat(task, "/device:CPU:", index));
-  TFC_REQUIRE(name.IsComplete(), "'", task, "' does not name a job, a replica and a task");
-  return ToString(name) == kHostDeviceName ? Place::Host() : MakeRef<Place>(std::move(name));
+  const std::string name = StrCat(task, "/device:CPU:", index);
+  return name == kHostDeviceName ? Place::Host() : MakeRef<Place>(name);
+}
+
+// The context logs placements itself, since only it knows the numbers of its CPUs.
+Ref<const CompileOptions> PlacementRulesFrom(const CompileOptions& options, bool is_soft) {
+  auto rules = MakeRef<CompileOptions>(options);
+  rules->allow_soft_placement = is_soft;
+  rules->log_device_placement = false;
+  return rules;
 }
 
 void SetFlag(TFE_Context* context, bool TFE_Context::Settings::* flag, bool value,
@@ -57,17 +65,29 @@ std::string EncodeFunctionGraphs(const EagerCall& call) {
 
 }  // namespace
 
+Place::Place(std::string_view full_name, Device* device)
+    : parts(DeviceSpec::Parse(full_name)), name(ToString(parts)), accelerator(device) {
+  TFC_REQUIRE(!parts.job.empty() && !parts.type.empty() && parts.replica >= 0 && parts.task >= 0 &&
+                  parts.index >= 0,
+              "'", full_name, "' is not the full name of a device, such as '", kHostDeviceName,
+              "'");
+}
+
+const Ref<const Place>& Place::Host() {
+  static const auto* host = new Ref<const Place>(MakeRef<Place>(kHostDeviceName));
+  return *host;
+}
+
 TFE_Context::TFE_Context(const TFE_ContextOptions& options) : calls(options.config) {
-  enum : uint8_t { kAllowSoftPlacement = 7, kLogDevicePlacement = 8 };
+  const Ref<const CompileOptions> config = OptionsFromConfig(options.config);
   settings.policy = options.policy;
-  settings.allows_soft_placement = proto::FindInt(options.config, kAllowSoftPlacement) != 0;
-  settings.logs_placement = proto::FindInt(options.config, kLogDevicePlacement) != 0;
+  settings.placement_rules = PlacementRulesFrom(*config, config->allow_soft_placement);
+  settings.logs_placement = config->log_device_placement;
   settings.queue = MakeRef<OpQueue>(options.is_async, 0);
   const std::unique_ptr<TF_DeviceList> list(ListDevices(options.config));
   for (const TF_DeviceList::Entry& entry : list->devices) {
-    if (entry.type == "CPU") places.push_back(NewCpu(kLocalTask, static_cast<int>(places.size())));
+    if (entry.type == "CPU") cpus.push_back(NewCpu(kLocalTask, static_cast<int>(cpus.size())));
   }
-  if (places.empty()) places.push_back(Place::Host());
 }
 
 TFE_Context::ThreadChoices& TFE_Context::ChoicesOfThisThread() { return threads[ThisThread()]; }
@@ -103,17 +123,23 @@ std::optional<Error> TFE_Context::AwaitExecutors(bool clear_errors) {
   return first;
 }
 
-TFE_Context::PlaceRef TFE_Context::FindPlace(const DeviceName& name) {
+std::vector<TFE_Context::PlaceRef> TFE_Context::Places() {
   Lock lock(mutex);
-  for (const PlaceRef& place : places) {
-    if (name.Matches(place->parts)) return place;
+  std::vector<PlaceRef> places = cpus;
+  const Placer placer(*settings.placement_rules);
+  for (Device* device : placer.devices()) places.push_back(MakeRef<Place>(device->name(), device));
+  return places;
+}
+
+TFE_Context::PlaceRef TFE_Context::FindPlace(const DeviceSpec& name) {
+  for (const PlaceRef& place : Places()) {
+    if (name.Within(place->parts) == place->parts) return place;
   }
   return nullptr;
 }
 
 TFE_Context::PlaceRef TFE_Context::GetPlace(std::string_view name) {
-  const bool is_short = !name.empty() && !name.starts_with('/');
-  PlaceRef place = FindPlace(DeviceName::Parse(StrCat(is_short ? "/device:" : "", name)));
+  PlaceRef place = FindPlace(DeviceSpec::Parse(name));
   TFC_REQUIRE(place, "the context has no device '", name, "'");
   return place;
 }
@@ -176,10 +202,9 @@ TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
   return GuardOrNull(status, [&] {
     const std::unique_ptr<TF_DeviceList> known(ListDevices(""));
     TF_DeviceList list;
-    Lock lock(Deref(context).mutex);
-    for (const Ref<const Place>& place : context->places) {
+    for (const Ref<const Place>& place : Deref(context).Places()) {
       TF_DeviceList::Entry entry = known->devices.front();
-      entry.incarnation += list.devices.size();
+      entry.incarnation ^= uint64_t{list.devices.size()} << 48;
       for (const TF_DeviceList::Entry& other : known->devices) {
         if (other.name == place->name) entry = other;
       }
@@ -200,7 +225,7 @@ void TFE_SetLogicalCpuDevices(TFE_Context* context, int num_cpus, const char* pr
       Ref<const Place> cpu = NewCpu(Text(prefix).empty() ? kLocalTask : Text(prefix), i);
       if (Deref(context).FindPlace(cpu->parts)) continue;
       Lock lock(context->mutex);
-      context->places.push_back(std::move(cpu));
+      context->cpus.push_back(std::move(cpu));
     }
   });
 }
@@ -230,7 +255,11 @@ TFE_ContextDevicePlacementPolicy TFE_ContextGetDevicePlacementPolicy(TFE_Context
 
 void TFE_ContextSetSoftDevicePlacement(TFE_Context* context, unsigned char enable,
                                        TF_Status* status) {
-  SetFlag(context, &TFE_Context::Settings::allows_soft_placement, enable, status);
+  Guard(status, [&] {
+    Lock lock(Deref(context).mutex);
+    Ref<const CompileOptions>& rules = context->settings.placement_rules;
+    rules = PlacementRulesFrom(*rules, enable);
+  });
 }
 
 void TFE_ContextSetLogDevicePlacement(TFE_Context* context, unsigned char enable,

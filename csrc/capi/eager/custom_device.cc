@@ -109,15 +109,13 @@ void TFE_RegisterCustomDevice(TFE_Context* context, TFE_CustomDevice device,
     TFC_REQUIRE(device.copy_tensor_to_device && device.copy_tensor_from_device && device.execute &&
                     device.delete_device,
                 "a custom device needs callbacks to copy in, copy out, execute and delete");
-    DeviceName name = DeviceName::Parse(Text(device_name));
-    TFC_REQUIRE(name.IsComplete(), "a custom device needs a full name, such as '", kLocalTask,
-                "/device:CUSTOM:0', not '", Text(device_name), "'");
     const auto custom = MakeRef<CustomDevice>();
-    custom->place = MakeRef<Place>(name);
+    custom->place = MakeRef<Place>(Text(device_name));
     custom->methods = device;
     custom->info = device_info;
-    if (Deref(context).FindPlace(name) || context->FindCustomDevice(custom->place->name)) {
-      Fail(Code::kAlreadyExists, "the context already has a device ", name);
+    if (Deref(context).FindPlace(custom->place->parts) ||
+        context->FindCustomDevice(custom->place->name)) {
+      Fail(Code::kAlreadyExists, "the context already has a device ", custom->place->name);
     }
     Lock lock(context->mutex);
     context->custom_devices.push_back(custom);

@@ -3,6 +3,8 @@
 
 #include "base/logging.h"
 #include "capi/eager/objects.h"
+#include "core/device_registry.h"
+#include "passes/placer.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -15,6 +17,8 @@ using Settings = TFE_Context::Settings;
 // An op, with all that it needs to run on any thread.
 struct Launch {
   std::vector<Tensor> Run() const {
+    std::optional<DeviceScope> scope;
+    if (placement) scope.emplace(*placement);
     std::vector<Tensor> values;
     values.reserve(inputs.size());
     for (const TensorHandle& input : inputs) values.push_back(input.Get());
@@ -31,6 +35,7 @@ struct Launch {
 
   Ref<const EagerCall> call;
   PlaceRef place;
+  std::optional<ThreadPlacement> placement;  // only if there are accelerators
   std::vector<TensorHandle> inputs;
   Ref<Cancellation> cancellation;
   int64_t step_id = 0;
@@ -50,25 +55,55 @@ struct QueuedLaunch final : OpQueue::Task {
   std::vector<Ref<PendingTensor>> outputs;
 };
 
-PlaceRef ChoosePlace(const TFE_Op& op, const Settings& settings) {
-  // An op goes to its resource, unless that is a function, whose nodes do so one by one.
+// Null if the op leaves the kind of device open.
+PlaceRef RequestedPlace(const TFE_Op& op, const Settings& settings) {
+  // An op goes to its resource, unless it is a function, whose nodes do so one by one.
   for (const HandleRef& input : op.inputs) {
     if (input->dtype == DType::kResource && op.primitive && input->packed.empty()) {
       return input->place;
     }
   }
-  if (op.requested_device.empty()) return Place::Host();
-  PlaceRef place = op.context->FindPlace(DeviceName::Parse(op.requested_device));
-  TFC_REQUIRE(place || settings.allows_soft_placement, "cannot run ", op.attrs.op_name, " on '",
-              op.requested_device, "': the context has no such device, and soft placement is off");
-  return place ? place : Place::Host();
+  if (op.requested_device.empty()) return nullptr;
+  const DeviceSpec request = DeviceSpec::Parse(op.requested_device);
+  PlaceRef place = op.context->FindPlace(request);
+  TFC_REQUIRE(place || settings.placement_rules->allow_soft_placement, "cannot run ",
+              op.attrs.op_name, " on '", op.requested_device,
+              "': the context has no such device, and soft placement is off");
+  return request.type.empty() ? nullptr : place;
 }
 
-// Applies the policy for inputs that are on another device than their op.
+// Builds the op's kernel or program, and settles where it runs.
+Launch Prepare(const TFE_Op& op, const Settings& settings) {
+  const PlaceRef requested = RequestedPlace(op, settings);
+  Launch launch{.place = requested ? requested : Place::Host(),
+                .cancellation = op.cancellation,
+                .step_id = settings.step_id,
+                .step_resources = settings.step_resources};
+  std::optional<DeviceScope> scope;
+  if (HasAccelerators()) {
+    // To the runtime, all CPUs are the one host.
+    const Place& physical = launch.place->accelerator ? *launch.place : *Place::Host();
+    launch.placement = {requested ? physical.parts : DeviceSpec(), settings.placement_rules,
+                        static_cast<CopyPolicy>(settings.policy)};
+    scope.emplace(*launch.placement);
+  }
+  launch.call =
+      op.context->calls.Prepare(op.primitive, op.attrs.op_name, op.attrs.values, settings.calls);
+  if (!scope || launch.call->calls_functions()) return launch;
+  const Placer placer(*settings.placement_rules);
+  Device* device = placer.Place(launch.call->node(), launch.placement->device).device;
+  if (device != launch.place->accelerator) {
+    launch.place = device ? MakeRef<Place>(device->name(), device) : Place::Host();
+  }
+  return launch;
+}
+
+// Applies the policy to an input on another CPU than its op. The runtime does so for accelerators.
 void CheckPlace(const TFE_Op& op, size_t index, const TFE_TensorHandle& input, const Place& place,
                 TFE_ContextDevicePlacementPolicy policy) {
   if (policy == TFE_DEVICE_PLACEMENT_SILENT || input.place->name == place.name) return;
-  if (input.place.get() == Place::Host().get() && !place.accelerator) return;
+  if (input.place.get() == Place::Host().get()) return;
+  if (input.place->accelerator || place.accelerator) return;
   if (!kPlainTypes.Has(input.dtype) || op.attrs.op_name.starts_with("Identity")) return;
   if (policy == TFE_DEVICE_PLACEMENT_SILENT_FOR_INT32 && input.dtype == DType::kInt32) return;
   const std::string conflict = StrCat("input ", index, " of ", op.attrs.op_name, " is on ",
@@ -126,12 +161,7 @@ void TFE_Op::Execute(TFE_TensorHandle** results, int& num_results) {
   }
   CopyOffCustomDevices(*this);
 
-  Launch launch{
-      .call = context->calls.Prepare(primitive, attrs.op_name, attrs.values, settings.calls),
-      .place = ChoosePlace(*this, settings),
-      .cancellation = cancellation,
-      .step_id = settings.step_id,
-      .step_resources = settings.step_resources};
+  Launch launch = Prepare(*this, settings);
   const Ref<const EagerCall> call = launch.call;
   const std::vector<DType>& types = call->node().output_types;
   const int room = std::exchange(num_results, static_cast<int>(types.size()));

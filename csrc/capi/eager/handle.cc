@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "capi/eager/objects.h"
+#include "core/device_registry.h"
 #include "core/dlpack.h"
 #include "tensorflow/c/c_api_experimental.h"
 #include "tensorflow/c/eager/dlpack.h"
@@ -129,9 +130,7 @@ TFE_TensorHandle* TFE_CreatePackedTensorHandle(TFE_Context* context, TFE_TensorH
     }
     auto result = MakeRef<TFE_TensorHandle>();
     result->dtype = parts[0]->dtype;
-    DeviceName name = Place::Host()->parts;
-    name.type = "COMPOSITE";
-    result->place = MakeRef<Place>(std::move(name));
+    result->place = MakeRef<Place>(StrCat(kLocalTask, "/device:COMPOSITE:0"));
     for (TFE_TensorHandle* part : parts) {
       const Tensor &first = parts[0]->GetTensor(), &value = part->GetTensor();
       TFC_REQUIRE(value.dtype() == first.dtype() && value.shape() == first.shape(),
@@ -162,7 +161,7 @@ TFE_TensorHandle* TFE_TensorHandleCopyToDevice(TFE_TensorHandle* handle, TFE_Con
       return handle->custom->device->CopyOut(*context, *handle, device_name ? device_name : "");
     }
     TFC_REQUIRE(handle->packed.empty(), "a packed handle cannot be copied");
-    if (!place->accelerator && !handle->place->accelerator) return NewHandle(handle->value, place);
+    if (!HasAccelerators()) return NewHandle(handle->value, place);
     return NewHandle(CopyTo(place->accelerator, handle->GetTensor()), place);
   });
 }
@@ -195,8 +194,10 @@ const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* handle, TF_Status* stat
 
 const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
   return GuardOrNull(status, [&] {
-    const bool is_host_output = Deref(handle).place->accelerator && !handle->GetTensor().device();
-    return is_host_output ? kHostDeviceName : handle->place->name.c_str();
+    const Place& place = *Deref(handle).place;
+    if (!HasAccelerators() || handle->custom || !handle->packed.empty()) return place.name.c_str();
+    if (const Device* device = handle->GetTensor().device()) return device->name().c_str();
+    return place.accelerator ? kHostDeviceName : place.name.c_str();
   });
 }
 

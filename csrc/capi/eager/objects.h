@@ -6,8 +6,9 @@
 #include <optional>
 
 #include "base/cancellation.h"
-#include "capi/eager/place.h"
 #include "capi/internal.h"
+#include "core/device.h"
+#include "core/device_spec.h"
 #include "core/tensor_handle.h"
 #include "runtime/eager_calls.h"
 #include "runtime/op_queue.h"
@@ -21,6 +22,19 @@ struct TF_ExecutionContext : tfcore::RefCounted {};
 namespace tfcore::capi {
 
 using HandleRef = Ref<TFE_TensorHandle>;
+
+inline constexpr std::string_view kLocalTask = "/job:localhost/replica:0/task:0";
+
+// Where a handle is, or an op runs. It never changes.
+struct Place : RefCounted {
+  // Throws unless the name has all its parts.
+  explicit Place(std::string_view full_name, Device* device = nullptr);
+  static const Ref<const Place>& Host();
+
+  const DeviceSpec parts;
+  const std::string name;
+  Device* const accelerator;  // null for a CPU, which is the host whatever its number
+};
 
 struct CustomDevice : RefCounted {
   // Each of these calls the device, and throws what it reports.
@@ -90,7 +104,7 @@ struct TFE_Context final : TF_ExecutionContext {
     tfcore::Ref<tfcore::OpQueue> queue;
     TFE_ContextDevicePlacementPolicy policy = TFE_DEVICE_PLACEMENT_SILENT;
     tfcore::EagerCalls::Settings calls;
-    bool allows_soft_placement = false;
+    tfcore::Ref<const tfcore::CompileOptions> placement_rules;
     bool logs_placement = false;
     bool collects_graphs = false;
     bool is_deleted = false;
@@ -110,8 +124,10 @@ struct TFE_Context final : TF_ExecutionContext {
   // Returns the first error of any thread's executor.
   std::optional<tfcore::Error> AwaitExecutors(bool clear_errors);
 
-  // The first physical device that matches, or null.
-  PlaceRef FindPlace(const tfcore::capi::DeviceName& name);
+  // The physical devices: the CPUs, and then the accelerators, which may come at any time.
+  std::vector<PlaceRef> Places();
+  // The first of them that matches, or null.
+  PlaceRef FindPlace(const tfcore::DeviceSpec& name);
   // Also takes "CPU:0". Throws if there is no such device.
   PlaceRef GetPlace(std::string_view name);
   tfcore::Ref<const tfcore::capi::CustomDevice> FindCustomDevice(std::string_view name);
@@ -121,7 +137,7 @@ struct TFE_Context final : TF_ExecutionContext {
   tfcore::Mutex mutex;  // guards the rest
   Settings settings;
   std::map<uint64_t, ThreadChoices> threads;
-  std::vector<PlaceRef> places;
+  std::vector<PlaceRef> cpus;
   std::vector<tfcore::Ref<const tfcore::capi::CustomDevice>> custom_devices;
   int open_steps = 0;
   std::vector<tfcore::capi::HandleRef> step_handles;  // they expire with the step

@@ -101,7 +101,9 @@ void TFE_Op::Reset(std::string_view name) {
 }
 
 void TFE_Op::SetDevice(std::string_view name) {
-  if (name != requested_device) requested_device = ToString(DeviceName::Parse(name));
+  TFC_REQUIRE(name.empty() || name.starts_with('/'), "'", name,
+              "' is not the name of a device, such as '/device:CPU:0'");
+  if (name != requested_device) requested_device = ToString(DeviceSpec::Parse(name));
   last_place = nullptr;
 }
 
