@@ -20,14 +20,16 @@ from elftools.elf.sections import SymbolTableSection
 _ELF, _MACH_O = b"\x7fELF", b"\xcf\xfa\xed\xfe"
 _MACHINES = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64"}
 _MACH_O_MACHINES = {0x01000007: "x86_64", 0x0100000C: "aarch64"}
+_C_API = r"(TFE?|TFCORE)_\w+|_ZN10tensorflow\d+TFE_\w+|tensorflow"
 # For each kind of library, the names that it may export. libtfcore's C++ serves our other ones.
 _EXPORTS = {
     r"tfcore/_core\..*": r"PyInit__core",
     r"tfcore/lib/libtfcore_\w+_kernels\.so": r"TFCORE_RegisterKernels",
     r"tfcore/lib/libtfcore\.so": (
-        r"TFE?_\w+|tensorflow|TFCORE_PRIVATE|_Z(T[HISV]|Thn\d+_)?N[KRO]*6tfcore.*"
+        rf"{_C_API}|_Z(T[HISV]|Thn\d+_)?N[KRO]*6tfcore.*"
         r"|__cxa_get_globals(_fast)?"
     ),
+    r"tfcore/lib/libtensorflow(_cc|_framework)?\.so(\.2)?": rf"{_C_API}|TSL_\w+",
     # `auditwheel repair` adds the C++ runtime to a musllinux wheel.
     r"tfcore\.libs/.*": r".*",
 }
@@ -81,6 +83,25 @@ def _exports(elf: ELFFile) -> Iterator[str]:
         for symbol in table.iter_symbols():
             if symbol["st_shndx"] != "SHN_UNDEF" and symbol["st_info"]["bind"] != "STB_LOCAL":
                 yield symbol.name
+
+
+def c_library_problems(wheel: Wheel) -> Iterator[str]:
+    wanted = ["include/tensorflow/c/c_api.h", "lib/pkgconfig/tfcore.pc"]
+    wanted += ["lib/cmake/tfcore/tfcoreConfig.cmake"]
+    for name in wanted:
+        if f"tfcore/{name}" not in wheel.files:
+            yield f"it lacks {name}"
+    if "linux" not in wheel.platform_tags[0]:
+        return
+    core = wheel.elves.get("tfcore/lib/libtfcore.so")
+    functions = {name for name in _exports(core) if re.match(r"TFE?_", name)} if core else set()
+    for stem in ("libtensorflow", "libtensorflow_cc", "libtensorflow_framework"):
+        for name in (f"{stem}.so", f"{stem}.so.2"):
+            shim = wheel.elves.get(f"tfcore/lib/{name}")
+            if shim is None:
+                yield f"it lacks the shim {name}"
+            elif missing := functions.difference(_exports(shim)):
+                yield f"the shim {name} lacks {len(missing)} functions, such as {min(missing)}"
 
 
 def path_problems(wheel: Wheel, forbidden: Sequence[str]) -> Iterator[str]:
@@ -148,6 +169,7 @@ def main() -> int:
         ("the tag matches the machine code", tag_problems, None),
         ("auditwheel passes", audit_problems, no_audit),
         ("only intended symbols are exported", export_problems, no_symbols),
+        ("the C library is whole", c_library_problems, None),
         ("no build path is left", lambda wheel: path_problems(wheel, args.forbid), None),
     ]
     failed = False

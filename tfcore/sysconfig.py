@@ -28,7 +28,7 @@ def get_include() -> str:
 
 
 def get_lib() -> str:
-    """Return the folder of libtfcore."""
+    """Return the folder of libtfcore, and of the shims that have TensorFlow's library names."""
     return str(_INSTALLED / "lib")
 
 

@@ -38,19 +38,17 @@ class LentBuffer final : public Buffer {
   Tensor tensor_;
 };
 
-// Memory of our own, of at least `bytes`. As in TensorFlow, the caller frees the strings in it,
-// and may well have copied their structs from strings that it frees elsewhere.
+// Memory of our own, of at least `bytes`. Strings start out empty, and are freed with it.
 Tensor AllocateForCaller(DType dtype, Shape shape, size_t bytes) {
   if (kObjectTypes.Has(dtype)) return {dtype, std::move(shape)};
-  if (dtype != DType::kString) {
-    TFC_REQUIRE(bytes <= static_cast<size_t>(INT64_MAX), "too many bytes for a tensor");
-    const Tensor storage(DType::kUInt8, {static_cast<int64_t>(bytes)});
-    return {dtype, std::move(shape), storage.buffer()};
+  TFC_REQUIRE(bytes <= static_cast<size_t>(INT64_MAX) / 2, "too many bytes for a tensor");
+  auto count = static_cast<int64_t>(bytes);
+  if (dtype == DType::kString) {
+    constexpr int64_t kSize = sizeof(TString);
+    count = std::max((count + kSize - 1) / kSize, shape.num_elements());
   }
-  bytes = std::max(bytes, ArrayBytes(shape.num_elements(), sizeof(TString)));
-  void* data = std::memset(Allocate(bytes), 0, bytes);
-  const Deallocator release = [](void* block, size_t size, void*) { Deallocate(block, size); };
-  return {dtype, std::move(shape), MakeRef<CallerBuffer>(data, bytes, release, nullptr)};
+  const Tensor storage(dtype == DType::kString ? dtype : DType::kUInt8, {count});
+  return {dtype, std::move(shape), storage.buffer()};
 }
 
 bool IsAligned(const void* data) { return reinterpret_cast<uintptr_t>(data) % kAlignment == 0; }

@@ -116,9 +116,8 @@ std::vector<Tensor> PartialRun::Continue(const std::vector<Output>& feeds,
   std::set<Key> absent = awaited_;
   for (size_t i = 0; i < feeds.size(); ++i) {
     const Key key(feeds[i].node->id, feeds[i].index);
-    if (!declared_feeds_.contains(key)) {
-      Fail(Code::kNotFound, "'", feeds[i], "' is not among the feeds that the run was set up with");
-    }
+    TFC_REQUIRE(declared_feeds_.contains(key), "'", feeds[i],
+                "' is not among the feeds that the run was set up with");
     TFC_REQUIRE(absent.erase(key) == 1, "'", feeds[i], "' has been fed already");
     TFC_REQUIRE(values[i].dtype() == feeds[i].dtype(), "'", feeds[i], "' takes ", feeds[i].dtype(),
                 ", but was given ", values[i]);
@@ -126,9 +125,8 @@ std::vector<Tensor> PartialRun::Continue(const std::vector<Output>& feeds,
   const std::vector<bool> is_blocked = Blocked(absent);
   for (const Output& fetch : fetches) {
     const Key key(fetch.node->id, fetch.index);
-    if (!sinks_.contains(key)) {
-      Fail(Code::kNotFound, "'", fetch, "' is not among the fetches that the run was set up with");
-    }
+    TFC_REQUIRE(sinks_.contains(key), "'", fetch,
+                "' is not among the fetches that the run was set up with");
     TFC_REQUIRE(untaken_.contains(key), "'", fetch, "' has been fetched already");
     TFC_REQUIRE(!is_blocked[sinks_[key].first], "'", fetch, "' needs a feed that is yet to come");
   }

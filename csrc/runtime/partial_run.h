@@ -17,9 +17,8 @@ class PartialRun : public RefCounted {
   PartialRun(Ref<Session> session, const std::vector<Output>& feeds,
              const std::vector<Output>& fetches, const std::vector<Node*>& targets);
 
-  // Throws kNotFound for a tensor that was not declared, and kInvalidArgument for one that was
-  // given or taken before, or that needs a feed which is yet to come. The run can go on after
-  // those, but not after a node fails.
+  // Refuses a tensor that was not declared, was given or taken before, or needs a feed which is yet
+  // to come. The run can go on after that, but not after a node fails.
   std::vector<Tensor> Continue(const std::vector<Output>& feeds, std::vector<Tensor> values,
                                const std::vector<Output>& fetches, RunEnvironment* environment);
   // Whether all is given and taken, or a node has failed.

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import gzip
 import io
+import platform
 import shutil
+import sys
 import tarfile
 import tempfile
 import time
@@ -26,7 +28,7 @@ print(build_sdist(sys.argv[1]))
 
 
 def build(recipe: Recipe, out: Path) -> list[Path]:
-    """Write the wheel, the C library of a cross build, or both. Only checked files reach `out`."""
+    """Write the C library, and the wheel if the target has one. Only checked files reach `out`."""
     start = time.monotonic()
     plan = recipe.plan
     target = f" for {plan.target.name}" if plan.target else ""
@@ -46,9 +48,9 @@ def build(recipe: Recipe, out: Path) -> list[Path]:
             raise BuildError(f"{error}\nThe rejected wheel is {kept}") from None
         if plan.gives_wheel:
             written.append(Path(shutil.copy(wheel, out)))
-        if plan.target:
-            name = f"libtfcore-{pyproject()['project']['version']}-{plan.target.name}"
-            written.append(write_c_library(wheel, out / f"{name}.tar.gz"))
+        system = plan.target.name if plan.target else f"{sys.platform}-{platform.machine()}"
+        name = f"libtfcore-{pyproject()['project']['version']}-{system}"
+        written.append(write_c_library(wheel, out / f"{name}.tar.gz"))
 
     for path in written:
         say(f"wrote    {path} ({path.stat().st_size / 1e6:.2f} MB)")
@@ -83,7 +85,7 @@ def write_c_library(wheel: Path, archive: Path) -> Path:
         for name, data in sorted(files.items()):
             member = tarfile.TarInfo(f"{archive.name.removesuffix('.tar.gz')}/{name}")
             member.size = len(data)
-            member.mode = 0o755 if name.startswith("lib/") else 0o644
+            member.mode = 0o755 if name.startswith("lib/lib") else 0o644
             tar.addfile(member, io.BytesIO(data))
     return archive
 

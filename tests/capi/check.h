@@ -10,6 +10,13 @@
 
 #include "tensorflow/c/c_api.h"
 
+/* tests/oracle builds these programs against TensorFlow too. This guards what only tfcore does. */
+#ifdef TFCORE_C_API_H_
+#define ON_TFCORE 1
+#else
+#define ON_TFCORE 0
+#endif
+
 static TF_Status* status;
 
 static struct {

@@ -17,6 +17,8 @@ def environment(**extra):
     variables = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     variables["ASAN_OPTIONS"] = "detect_leaks=1:allocator_may_return_null=1"
     variables["TFCORE_FIXTURES"] = str(HERE.parent / "fixtures")
+    if IS_SANITIZED:
+        variables["TFCORE_SANITIZED"] = "1"
     return {**variables, **extra}
 
 

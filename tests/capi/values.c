@@ -128,13 +128,22 @@ TEST(string_edits) {
   TF_TString_Dealloc(&b);
 }
 
-TEST(the_caller_frees_the_strings_that_it_stores) {
-  TF_TString string;
-  TF_StringInit(&string);
-  TF_StringCopy(&string, kLong, sizeof kLong);
-  TF_Tensor* tensor = TF_AllocateTensor(TF_STRING, NULL, 0, sizeof string);
-  memcpy(TF_TensorData(tensor), &string, sizeof string);
+/* The leak check of a sanitized build sees whether the first two are freed, and only once. */
+TEST(who_frees_strings) {
+  TF_Tensor* tensor = TF_AllocateTensor(TF_STRING, (int64_t[]){2}, 1, 2 * sizeof(TF_TString));
+  TF_TString* elements = TF_TensorData(tensor);
+  for (int i = 0; i < 2; i++) {
+    TF_StringInit(&elements[i]);
+    TF_StringCopy(&elements[i], kLong, sizeof kLong);
+  }
+  TF_StringDealloc(&elements[0]);
   TF_DeleteTensor(tensor);
-  CHECK_TEXT(TF_StringGetDataPointer(&string), kLong);
-  TF_StringDealloc(&string);
+
+  TF_TString own;
+  int calls = 0;
+  TF_StringInit(&own);
+  TF_StringCopy(&own, kLong, sizeof kLong);
+  TF_DeleteTensor(TF_NewTensor(TF_STRING, NULL, 0, &own, sizeof own, count_call, &calls));
+  CHECK_TEXT(TF_StringGetDataPointer(&own), kLong);
+  TF_StringDealloc(&own);
 }

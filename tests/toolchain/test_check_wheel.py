@@ -47,6 +47,12 @@ def test_a_misnamed_extension(make_wheel, abi):
     assert "is not named for cp311" in problem
 
 
+def test_missing_parts_of_the_c_library(make_wheel):
+    problems = list(check_wheel.c_library_problems(make_wheel()))
+    assert "it lacks lib/pkgconfig/tfcore.pc" in problems
+    assert "it lacks the shim libtensorflow_cc.so.2" in problems
+
+
 def test_a_stray_symbol(make_wheel):
     [problem] = check_wheel.export_problems(make_wheel("int helper;"))
     assert "helper" in problem

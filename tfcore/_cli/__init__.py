@@ -12,6 +12,7 @@ import tfcore
 from tfcore._cli import (
     check_command,
     compare_command,
+    config_command,
     info_command,
     inspect_command,
     plugin_command,
@@ -26,6 +27,7 @@ _COMMANDS = {
     "check": check_command,
     "compare": compare_command,
     "info": info_command,
+    "config": config_command,
     "plugins": plugins_command,
     "plugin": plugin_command,
 }

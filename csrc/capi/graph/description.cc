@@ -126,7 +126,7 @@ std::vector<Output> TakeInputs(TF_OperationDescription& description, const OpDef
                 "input '", arg->name, "' needs ", is_list ? "TF_AddInput" : "TF_AddInputList");
     types.emplace_back();
     for (const TF_Output& tensor : tensors) {
-      const Output input = description.graph->Unwrap(tensor, Code::kOutOfRange);
+      const Output input = description.graph->Unwrap(tensor);
       TFC_REQUIRE(!arg || !arg->is_ref || input.is_ref(), "input '", arg->name,
                   "' needs a reference, but ", input, " is a plain value");
       inputs.push_back(input);

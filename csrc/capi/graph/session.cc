@@ -173,8 +173,10 @@ class Request {
     Node& node =
         items.names ? Named(name.node, Code::kInvalidArgument) : CopyOf(items.outputs[i].oper);
     const int index = items.names ? name.index : items.outputs[i].index;
-    TFC_REQUIRE(index >= 0 && index < std::ssize(node.output_types), "operation '", node.name,
-                "' has ", node.output_types.size(), " outputs, so it has no output ", index);
+    if (index < 0 || index >= std::ssize(node.output_types)) {
+      Fail(Code::kOutOfRange, "operation '", node.name, "' has ", node.output_types.size(),
+           " outputs, so it has no output ", index);
+    }
     return {&node, index};
   }
 
@@ -262,7 +264,7 @@ std::vector<Tensor> ContinuePartialRun(TF_Session* session, const char* handle, 
 TF_Session* WithItsGraph(TF_DeprecatedSession* session) {
   const Lock lock(Deref(session).graph->mutex);
   if (!session->has_graph && session->runtime) {
-    Fail(Code::kFailedPrecondition, "the session has no graph yet: call TF_ExtendGraph first");
+    Fail(Code::kInvalidArgument, "the session has no graph yet: call TF_ExtendGraph first");
   }
   return session;
 }

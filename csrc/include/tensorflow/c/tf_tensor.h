@@ -24,7 +24,8 @@ TF_CAPI_EXPORT TF_Tensor* TF_NewTensor(TF_DataType type, const int64_t* dims, in
                                        void (*deallocator)(void* data, size_t len, void* arg),
                                        void* deallocator_arg);
 /* As TF_NewTensor, with uninitialised memory of its own. The elements of a string tensor start out
- * empty, and what the caller stores in them the caller frees, with TF_StringDealloc. */
+ * empty, and the tensor frees what is stored in them. Those given to TF_NewTensor stay the
+ * caller's. */
 TF_CAPI_EXPORT TF_Tensor* TF_AllocateTensor(TF_DataType type, const int64_t* dims, int num_dims,
                                             size_t len);
 /* Frees the tensor, and its memory unless something else shares that. */
