@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "autodiff/integer_gradients.h"
+
 namespace tfcore {
 namespace {
 
@@ -58,7 +60,7 @@ void MarkOutputs(const ForwardStep& step, Flows& flows) {
   for (Val input : step.inputs) is_reached = is_reached || flows.IsWanted(input);
   if (!is_reached) return;
   for (int i = 0; i < std::ssize(step.node->output_types); ++i) {
-    if (kDifferentiableTypes.Has(step.node->output_types[i]))
+    if (CarriesGradient(*step.node, step.node->output_types[i]))
       flows.MarkWanted(step.first_output[i]);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "autodiff/integer_gradients.h"
+
 namespace tfcore {
 namespace {
 
@@ -96,7 +98,7 @@ void GradientRule::Run(Grad& g) const {
   if (formula) return g.Through(formula);
   if (derivative) return g.set(0, g.dy() * Conj(derivative(g.x(), g.y())));
   for (int i = 0; i < g.num_inputs(); ++i) {
-    if (!g.wants(i) || !kDifferentiableTypes.Has(g.node().input_types[i])) continue;
+    if (!g.wants(i) || !CarriesGradient(g.node(), g.node().input_types[i])) continue;
     const Val gradient = per_input(g, i);
     if (gradient) g.set(i, broadcasts ? SumTo(gradient, g.x(i)) : gradient);
   }

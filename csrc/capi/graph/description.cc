@@ -31,9 +31,10 @@ namespace {
 using Kind = AttrValue::Kind;
 
 void Edit(TF_OperationDescription* description, FunctionRef<void()> edit) {
-  if (description && description->first_mistake.code == TF_OK) {
-    Guard(&description->first_mistake, edit);
-  }
+  if (!description) return;
+  TF_Status outcome;
+  Guard(&outcome, edit);
+  if (description->first_mistake.code == TF_OK) description->first_mistake = std::move(outcome);
 }
 
 void Store(TF_OperationDescription* description, const char* name, AttrValue value) {
