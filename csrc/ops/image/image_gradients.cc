@@ -130,6 +130,8 @@ Vals AdjustContrast(Grad& g) {
 
 TFC_GRADIENTS(image, image) {
   rules.Add("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor", kShapes, Resize);
+  rules.Refuse("ResizeBilinearGrad ResizeNearestNeighborGrad",
+               "Differentiate the resizing op itself twice.");
   rules.Add("ScaleAndTranslate", kInputs, Resize);
   rules.Formula("CropAndResize", CropAndResize);
   rules.Add("ImageProjectiveTransformV2 ImageProjectiveTransformV3", kInputs, ProjectiveTransform);

@@ -99,6 +99,25 @@ TFC_OPS(image, image) {
   AddResize(ops, "ResizeBicubic", kFloatOutput).Attr(kHalfPixel);
   AddResize(ops, "ResizeNearestNeighbor", "resized_images: T").Attr(kHalfPixel);
   AddResize(ops, "ResizeArea", kFloatOutput);
+  ops.Add("ResizeBilinearGrad")
+      .In("grads: float")
+      .In("original_image: T")
+      .Out("output: T")
+      .Attr("T: {float, bfloat16, half, double}")
+      .Attr("align_corners: bool = false")
+      .Attr(kHalfPixel)
+      .ShapeFn([](ShapeContext& context) {
+        BatchSize(context);
+        context.set_output(0, WithRank(context.input(1), 4, "original_image"));
+      });
+  ops.Add("ResizeNearestNeighborGrad")
+      .In("grads: T")
+      .In("size: int32")
+      .Out("output: T")
+      .Attr("T: {uint8, int8, int32, half, float, double, bfloat16}")
+      .Attr("align_corners: bool = false")
+      .Attr(kHalfPixel)
+      .ShapeFn(ResizeShape);
   ops.Add("ScaleAndTranslate")
       .In("images: T")
       .In("size: int32")

@@ -14,9 +14,10 @@ namespace {
 
 // How the output's pixels lie over the input's along one axis.
 struct Axis {
-  Axis(KernelContext& ctx, int axis)
-      : input_size(ctx.input(0).dim(axis)),
-        size(ctx.output(0).dim(axis)),
+  Axis(KernelContext& ctx, int axis) : Axis(ctx, ctx.input(0).dim(axis), ctx.output(0).dim(axis)) {}
+  Axis(KernelContext& ctx, int64_t from, int64_t to)
+      : input_size(from),
+        size(to),
         align_corners(ctx.attrs().GetBool("align_corners")),
         half_pixel(ctx.node().op->FindAttr("half_pixel_centers") &&
                    ctx.attrs().GetBool("half_pixel_centers")) {
@@ -171,9 +172,48 @@ void ResizeWith(KernelContext& ctx) {
   if (output.size() > 0) Resample(ctx.input(0), kTaps(vertical), kTaps(horizontal), output);
 }
 
+// Hands each pixel's gradient back to the pixels that it was made of, by their weights.
+template <bool kIsBilinear>
+void ResizeGrad(KernelContext& ctx) {
+  const Shape shape = ctx.InferShapes()[0];
+  const Tensor grads = Convert(ctx.input(0), DType::kFloat64);
+  Merge({shape[0], shape[3]}, {grads.dim(0), grads.dim(3)}, "the images' batch size and channels");
+  TFC_REQUIRE(
+      shape.num_elements(1, 3) > 0 && (!kIsBilinear || grads.shape().num_elements(1, 3) > 0),
+      "heights and widths must be positive, but the images have shape ", shape,
+      " and the gradient ", grads.shape());
+  const Axis vertical(ctx, shape[1], grads.dim(1)), horizontal(ctx, shape[2], grads.dim(2));
+  Tensor sums = Tensor::Zeros(DType::kFloat64, shape);
+  const int64_t channels = shape[3], pixels = sums.size() > 0 ? grads.size() / channels : 0;
+  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+    const int64_t row = pixel / horizontal.size, x = pixel % horizontal.size;
+    const auto add = [&](int64_t to_y, int64_t to_x, float down, float across) {
+      const int64_t to = (row / vertical.size * shape[1] + to_y) * shape[2] + to_x;
+      for (int64_t c = 0; c < channels; ++c) {
+        const double grad = grads.data<double>()[pixel * channels + c];
+        sums.data<double>()[to * channels + c] +=
+            kIsBilinear ? static_cast<float>(grad) * down * across : grad;
+      }
+    };
+    if (!kIsBilinear) {
+      add(vertical.Nearest(row % vertical.size), horizontal.Nearest(x), 1, 1);
+      continue;
+    }
+    const auto [top, bottom, down] = Neighbors(vertical, row % vertical.size);
+    const auto [left, right, across] = Neighbors(horizontal, x);
+    add(top, left, 1 - down, 1 - across);
+    add(top, right, 1 - down, across);
+    add(bottom, left, down, 1 - across);
+    add(bottom, right, down, across);
+  }
+  ctx.set_output(0, Convert(sums, ctx.output_type(0)));
+}
+
 }  // namespace
 
 TFC_KERNELS(image, resize) {
+  TFC_KERNEL(ResizeBilinearGrad, ResizeGrad<true>).Types("T", kFloatTypes | kHalfTypes);
+  TFC_KERNEL(ResizeNearestNeighborGrad, ResizeGrad<false>).Types("T", kRealTypes);
   TFC_KERNEL(ResizeBilinear, ResizeBilinear).Types("T", kRealTypes);
   TFC_KERNEL(ResizeNearestNeighbor, ResizeNearestNeighbor).Types("T", kRealTypes);
   TFC_KERNEL(ResizeBicubic, ResizeWith<CubicTaps>).Types("T", kRealTypes);

@@ -53,8 +53,36 @@ void Lrn(KernelContext& ctx) {
   });
 }
 
+void LrnGrad(KernelContext& ctx) {
+  Tensor& output = ctx.Allocate(0, ctx.InferShapes()[0]);
+  const int64_t depth_radius = ctx.attrs().GetInt("depth_radius");
+  TFC_REQUIRE(depth_radius >= 0, "depth_radius must not be negative, but is ", depth_radius);
+  const int64_t channels = output.dim(3), radius = std::min(depth_radius, channels);
+  const double bias = ctx.attrs().GetFloat("bias"), alpha = ctx.attrs().GetFloat("alpha");
+  const double beta = ctx.attrs().GetFloat("beta");
+  std::vector<double> sums;
+  for (int64_t first = 0; first < output.size(); first += channels) {
+    const float *dy = ctx.input(0).data<float>() + first, *x = ctx.input(1).data<float>() + first,
+                *y = ctx.input(2).data<float>() + first;
+    sums.assign(channels, 0);
+    for (int64_t c = 0; c < channels; ++c) {
+      const int64_t begin = std::max<int64_t>(c - radius, 0);
+      const int64_t end = std::min(c + radius + 1, channels);
+      double base = bias;
+      for (int64_t k = begin; k < end; ++k) base += alpha * x[k] * x[k];
+      sums[c] += dy[c] * std::pow(base, -beta);
+      for (int64_t k = begin; k < end; ++k)
+        sums[k] -= 2 * alpha * beta * x[k] * y[c] / base * dy[c];
+    }
+    std::copy(sums.begin(), sums.end(), output.data<float>() + first);
+  }
+}
+
 }  // namespace
 
-TFC_KERNELS(nn, lrn) { TFC_KERNEL(LRN, Lrn).Types("T", DType::kFloat32).ViaFloat32("T"); }
+TFC_KERNELS(nn, lrn) {
+  TFC_KERNEL(LRN, Lrn).Types("T", DType::kFloat32).ViaFloat32("T");
+  TFC_KERNEL(LRNGrad, LrnGrad).Types("T", DType::kFloat32).ViaFloat32("T");
+}
 
 }  // namespace tfcore

@@ -173,6 +173,8 @@ TFC_GRADIENTS(nn, nn) {
   rules.Add("NthElement", kAll, NthElement);
 
   rules.Formula("LRN", LocalResponse);
+  rules.Refuse("LRNGrad Dilation2DBackpropInput Dilation2DBackpropFilter",
+               "Differentiate the forward op itself twice.");
   rules.Add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", kAll, BatchNorm);
   rules.Formula("FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
                 BatchNormGradFormula);

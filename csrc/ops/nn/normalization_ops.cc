@@ -39,7 +39,10 @@ void GlobalNormShape(ShapeContext& context) {
   MergeChannels(context, context.input(0), "NHWC", 1, 5);
 }
 
-void LrnShape(ShapeContext& context) { context.set_output(0, WithRank(context.input(0), 4)); }
+void LrnShape(ShapeContext& context) {
+  shapes::Merged(context);
+  context.set_output(0, WithRank(context.outputs()[0], 4));
+}
 
 // What sets one version of the fused op and its gradient apart.
 struct Version {
@@ -101,15 +104,18 @@ TFC_OPS(nn, normalization) {
       .Attr("scale_after_normalization: bool")
       .Deprecated(9, "Use FusedBatchNormV3")
       .ShapeFn(GlobalNormShape);
-  ops.Add("LRN")
-      .In("input: T")
-      .Out("output: T")
-      .Attr("depth_radius: int = 5")
-      .Attr("bias: float = 1")
-      .Attr("alpha: float = 1")
-      .Attr("beta: float = 0.5")
-      .Attr("T: {half, bfloat16, float} = DT_FLOAT")
-      .ShapeFn(LrnShape);
+  const auto add_lrn = [&](const char* name) -> OpBuilder& {
+    return ops.Add(name)
+        .Out("output: T")
+        .Attr("depth_radius: int = 5")
+        .Attr("bias: float = 1")
+        .Attr("alpha: float = 1")
+        .Attr("beta: float = 0.5")
+        .Attr("T: {half, bfloat16, float} = DT_FLOAT")
+        .ShapeFn(LrnShape);
+  };
+  add_lrn("LRN").In("input: T");
+  add_lrn("LRNGrad").In("input_grads: T").In("input_image: T").In("output_image: T");
 }
 
 }  // namespace tfcore

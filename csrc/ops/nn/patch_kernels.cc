@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/thread_pool.h"
+#include "core/convert.h"
 #include "core/dispatch.h"
 #include "core/kernel.h"
 #include "ops/common/independent_loop.h"
@@ -79,9 +80,40 @@ void Dilation(KernelContext& ctx) {
   Dispatch<kDilationTypes>(output.dtype(), [&]<typename T>() { Dilate<T>(ctx, grid); });
 }
 
+// Each output's gradient goes to the first tap with the largest sum, in input 0 or in input 1.
+template <int kInput>
+void DilationGrad(KernelContext& ctx) {
+  Tensor sums = Tensor::Zeros(DType::kFloat64, ctx.InferShapes()[0]);
+  const Tensor input = Convert(ctx.input(0), DType::kFloat64);
+  const Tensor filter = Convert(ctx.input(1), DType::kFloat64);
+  const Tensor grads = Convert(ctx.input(2), DType::kFloat64);
+  std::vector<double> largest(grads.size());
+  std::vector<int64_t> winners(grads.size(), -1);
+  if (grads.size() > 0) {
+    const WindowGrid grid = DilationRule(ctx.node(), filter.shape()).Grid(input.shape());
+    const int64_t channels = grid.channels;
+    ForEachRun(grid, [&](int64_t pixel, int64_t tap, int64_t offset, int64_t length) {
+      for (int64_t i = 0; i < length * channels; ++i) {
+        const int64_t at = pixel * channels + i % channels,
+                      from[] = {offset + i, tap * channels + i};
+        const double sum = input.data<double>()[from[0]] + filter.data<double>()[from[1]];
+        if (winners[at] >= 0 && !(sum > largest[at])) continue;
+        largest[at] = sum;
+        winners[at] = from[kInput];
+      }
+    });
+  }
+  for (int64_t at = 0; at < grads.size(); ++at) {
+    if (winners[at] >= 0) sums.data<double>()[winners[at]] += grads.data<double>()[at];
+  }
+  ctx.set_output(0, Convert(sums, ctx.output_type(0)));
+}
+
 }  // namespace
 
 TFC_KERNELS(nn, patch) {
+  TFC_KERNEL(Dilation2DBackpropInput, DilationGrad<0>).Types("T", kRealTypes);
+  TFC_KERNEL(Dilation2DBackpropFilter, DilationGrad<1>).Types("T", kRealTypes);
   TFC_KERNEL(ExtractImagePatches, ExtractPatches).Types("T", kNumberTypes | DType::kBool);
   TFC_KERNEL(ExtractVolumePatches, ExtractPatches).Types("T", kRealTypes);
   TFC_KERNEL(Dilation2D, Dilation).Types("T", kDilationTypes).ViaFloat32("T");

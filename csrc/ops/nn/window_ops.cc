@@ -55,6 +55,13 @@ void DilationShape(ShapeContext& context) {
   context.set_output(0, shape);
 }
 
+template <int kInput>
+void DilationGradShape(ShapeContext& context) {
+  DilationShape(context);
+  Merge(context.outputs()[0], context.input(2), "the shapes of the output and of its gradient");
+  context.set_output(0, context.input(kInput));
+}
+
 void PatchesShape(ShapeContext& context) {
   Shape shape = WindowRule(context.node()).OutputShape(context.input(0));
   int64_t& depth = shape[shape.rank() - 1];
@@ -160,15 +167,23 @@ TFC_OPS(nn, window) {
   DeclareMaxPoolGradients(ops);
   DeclareAvgPools(ops, "AvgPool", false);
   DeclareAvgPools(ops, "AvgPool3D", true);
-  ops.Add("Dilation2D")
-      .In("input: T")
-      .In("filter: T")
-      .Out("output: T")
-      .Attr(kRealAttr)
-      .Attr("strides: list(int) >= 4")
-      .Attr("rates: list(int) >= 4")
-      .Attr(kPadding)
-      .ShapeFn(DilationShape);
+  const auto add_dilation = [&](const char* name, const char* output) -> OpBuilder& {
+    return ops.Add(name)
+        .In("input: T")
+        .In("filter: T")
+        .Out(output)
+        .Attr(kRealAttr)
+        .Attr("strides: list(int) >= 4")
+        .Attr("rates: list(int) >= 4")
+        .Attr(kPadding);
+  };
+  add_dilation("Dilation2D", "output: T").ShapeFn(DilationShape);
+  add_dilation("Dilation2DBackpropInput", "in_backprop: T")
+      .In("out_backprop: T")
+      .ShapeFn(DilationGradShape<0>);
+  add_dilation("Dilation2DBackpropFilter", "filter_backprop: T")
+      .In("out_backprop: T")
+      .ShapeFn(DilationGradShape<1>);
   ops.Add("ExtractImagePatches")
       .In("images: T")
       .Out("patches: T")

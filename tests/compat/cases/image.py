@@ -25,6 +25,28 @@ def resize(g):
     return arguments | ({g.choice(modes): True} if g.bool(0.7) else {})
 
 
+@case(
+    "ResizeBilinearGrad",
+    "ResizeNearestNeighborGrad",
+    differences=[
+        stricter(
+            "The gradient must have the batch size and the channels of the original images.",
+            when=lambda args: "batch size and channels" in args.error,
+        )
+    ],
+)
+def resize_grad(g):
+    dtype = g.dtype("T", without=("int16", "int64", "uint16", *UNREACHABLE))
+    original = images(g, dtype)
+    shape = [original.shape[0], *size(g), original.shape[3]]
+    mode = {g.choice(["align_corners", "half_pixel_centers"]): g.bool(0.7)}
+    if g.op == "ResizeBilinearGrad":
+        return {"grads": g.array(shape, "float32"), "original_image": original, **mode}
+    # Whole numbers this small add up exactly in every dtype.
+    grads = g.array(shape, "int32", 0, 1).astype(original.dtype)
+    return {"grads": grads, "size": np.array(original.shape[1:3], np.int32), **mode}
+
+
 @case("ScaleAndTranslate")
 def scale_and_translate(g):
     return {

@@ -176,6 +176,33 @@ def dilation(g):
     return {"input": g.array(shape, dtype), "filter": taps, **attrs}
 
 
+UNWRAPPED_SUMS = other_values(
+    "The largest sum of integers is found without overflow. In TensorFlow the sums wrap around.",
+    when=lambda a: a.input.dtype.kind in "iu" and (np.any(a.input > 99) or np.any(a.filter > 99)),
+    mutated=("input", "filter"),
+)
+
+
+@case(
+    "Dilation2DBackpropInput",
+    "Dilation2DBackpropFilter",
+    differences=[WINDOW_CHECKS, UNWRAPPED_SUMS],
+)
+def dilation_grad(g):
+    # Small whole numbers, which every dtype adds exactly, and which tie often.
+    dtype = g.dtype("T")
+    shape, attrs = window(g, 2, dilated=True)
+    ksize = np.array(attrs.pop("ksize"))
+    reach = (ksize - 1) * attrs["rates"] + 1
+    shapes = {
+        "input": (shape, 9),
+        "filter": ([*ksize[1:3], shape[3]], 9),
+        "out_backprop": (pooled_shape(shape, attrs | {"ksize": reach}), 1),
+    }
+    arrays = {name: g.array(dims, "int32", 0, most) for name, (dims, most) in shapes.items()}
+    return {name: array.astype(g.array([], dtype).dtype) for name, array in arrays.items()} | attrs
+
+
 @case("ExtractImagePatches", "ExtractVolumePatches", tolerance=0, differences=[WINDOW_CHECKS])
 def patches(g):
     is_image = g.op == "ExtractImagePatches"
@@ -273,10 +300,12 @@ def global_normalization(tf, g):
         return [session.run("result:0")]
 
 
-@case("LRN")
+@case("LRN", "LRNGrad")
 def lrn(g):
+    shape, dtype = [*g.shape(3, 3), g.int(1, 20)], g.dtype("T")
+    names = ["input"] if g.op == "LRN" else ["input_grads", "input_image", "output_image"]
     return {
-        "input": g.array([*g.shape(3, 3), g.int(1, 20)], g.dtype("T")),
+        **{name: g.array(shape, dtype) for name in names},
         "depth_radius": g.int(0, 6),
         "bias": g.float(0.5, 2),
         "alpha": g.float(0, 1),
