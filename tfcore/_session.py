@@ -21,7 +21,8 @@ from tfcore._tensor import EagerTensor
 class Session:
     """Runs a graph, and holds its variables and tables. Many threads may run it at once.
 
-    `config` is accepted and has no effect: threads belong to the process (see `config.threading`).
+    `config` takes the place of `tf.config` for placement and the graph optimizer. Its thread counts
+    have no effect: threads belong to the process (see `config.threading`).
     """
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
@@ -33,7 +34,9 @@ class Session:
         if config is not None and not hasattr(config, "SerializeToString"):
             raise TypeError(f"config must be a ConfigProto, not {type(config).__name__}.")
         self._graph = graph or _context.get_default_graph()
-        self._core: _core.Session | None = _core.Session(self._graph._core)
+        self._core: _core.Session | None = _core.Session(
+            self._graph._core, None if config is None else config.SerializeToString()
+        )
         self._plans: dict[tuple[Any, ...], _Plan] = {}
         self._entered = ExitStack()
 

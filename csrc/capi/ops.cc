@@ -7,7 +7,7 @@
 #include "core/codec.h"
 #include "core/op_registry.h"
 #include "proto/wire.h"
-#include "tensorflow/c/c_api.h"
+#include "tensorflow/c/c_api_experimental.h"
 
 using namespace tfcore;
 using namespace tfcore::capi;
@@ -60,6 +60,12 @@ TF_Library* TF_LoadLibrary(const char* path, TF_Status* status) {
     return new TF_Library{list.Take()};
   });
 }
+
+TF_Library* TF_LoadPluggableDeviceLibrary(const char* path, TF_Status* status) {
+  return TF_LoadLibrary(path, status);
+}
+
+void TF_DeletePluggableDeviceLibraryHandle(TF_Library* library) { delete library; }
 
 TF_Buffer TF_GetOpList(TF_Library* library) {
   return library ? TF_Buffer{library->op_list.data(), library->op_list.size()} : TF_Buffer{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/variable.h"
 #include "graph/import.h"
 #include "graph/link.h"
 #include "graph/schedule.h"
@@ -32,8 +33,9 @@ bool HasV1ControlFlow(const std::vector<Node*>& nodes) {
 
 class Flattener {
  public:
-  Flattener(const Subgraph& top, const Placer& placer, const DeviceSpec& scope)
-      : top_(top), placer_(placer), scope_(scope) {}
+  Flattener(const Subgraph& top, std::span<const Tensor> bound, const Placer& placer,
+            const DeviceSpec& scope)
+      : top_(top), bound_(bound), placer_(placer), scope_(scope) {}
 
   FlatGraph Run() {
     const Ref<FunctionLibrary>& library = top_.graph->library();
@@ -110,7 +112,16 @@ class Flattener {
         top_.feeds[index].dtype() != DType::kResource) {
       def.attrs.Set("_output_shapes", AttrValue::List({shapes->as_list()[index]}));
     }
+    if (index + bound_.size() >= count) Describe(bound_[index + bound_.size() - count], def.attrs);
     return Add(std::move(def));
+  }
+
+  static void Describe(const Tensor& capture, AttrMap& attrs) {
+    attrs.Set("_output_shapes", AttrValue::List({capture.shape()}));
+    if (const Variable* variable = VariableOf(capture)) {
+      attrs.Set("_handle_dtypes", AttrValue::List({variable->dtype()}));
+      attrs.Set("_handle_shapes", AttrValue::List({variable->declared_shape()}));
+    }
   }
 
   std::string AddResult(const FunctionDef& function, size_t index, const std::string& tensor) {
@@ -161,7 +172,12 @@ class Flattener {
         continue;
       }
       if (may_inline && IsCall(*node)) {
-        Inline(body, *node, def.inputs, std::move(after), request, depth);
+        Names effects = Inline(body, *node, def.inputs, after, request, depth);
+        if (effects.empty() && !awaited.contains(node)) continue;
+        // The call stays, as a NoOp that waits for the effects of the body.
+        if (!effects.empty()) flat_.targets.push_back(def.name);
+        for (const std::string& effect : effects) after.push_back('^' + effect);
+        Add({.name = def.name, .op = "NoOp", .inputs = std::move(after)});
         continue;
       }
       def.inputs.insert(def.inputs.end(), after.begin(), after.end());
@@ -175,9 +191,9 @@ class Flattener {
     }
   }
 
-  // The call stays, as a NoOp that waits for the effects of the body.
-  void Inline(Body& caller, const Node& call, const Names& arguments, Names after,
-              const DeviceSpec& request, int depth) {
+  // Returns the nodes of the body that run whether their outputs are used or not.
+  Names Inline(Body& caller, const Node& call, const Names& arguments, const Names& after,
+               const DeviceSpec& request, int depth) {
     const Subgraph subgraph =
         InstantiateFunction(top_.graph->library(), FunctionsCalledBy(call)[0]);
     TFC_REQUIRE(subgraph.feeds.size() == arguments.size() &&
@@ -195,9 +211,7 @@ class Flattener {
     }
     Names effects;
     AddTargets(body, effects);
-    for (const std::string& effect : effects) after.push_back('^' + effect);
-    if (!after.empty()) flat_.targets.push_back(name);
-    Add({.name = name, .op = "NoOp", .inputs = std::move(after)});
+    return effects;
   }
 
   void Place(const Node& node, const DeviceSpec& request, NodeDef& def) {
@@ -254,6 +268,7 @@ class Flattener {
   }
 
   const Subgraph& top_;
+  const std::span<const Tensor> bound_;
   const Placer& placer_;
   const DeviceSpec& scope_;
   FlatGraph flat_;
@@ -273,22 +288,31 @@ std::vector<Output> FindAll(Graph& graph, const Names& names, const std::vector<
 
 }  // namespace
 
-FlatGraph Flatten(const Subgraph& subgraph, const Placer& placer, const DeviceSpec& scope) {
-  return Flattener(subgraph, placer, scope).Run();
+FlatGraph Flatten(const Subgraph& subgraph, std::span<const Tensor> bound, const Placer& placer,
+                  const DeviceSpec& scope) {
+  return Flattener(subgraph, bound, placer, scope).Run();
 }
 
 Ref<Graph> ImportFlatGraph(GraphDef def) {
+  std::vector<std::pair<std::string, HandleInfo>> handles;
   for (NodeDef& node : def.nodes) {
     if (node.op == "_Retval") node.op = "Identity";
     if (node.op != "_Arg") continue;
     const AttrValue* shapes = node.attrs.Find("_output_shapes");
     const bool has_shape = shapes && shapes->as_list().size() == 1;
+    if (node.attrs.Has("_handle_dtypes") && node.attrs.Has("_handle_shapes")) {
+      const std::vector<DType> dtypes = node.attrs.GetTypes("_handle_dtypes");
+      const std::vector<Shape> held = node.attrs.GetShapes("_handle_shapes");
+      if (dtypes.size() == 1 && held.size() == 1)
+        handles.push_back({node.name, {dtypes[0], held[0]}});
+    }
     node.op = "Placeholder";
     node.attrs = {{"dtype", node.attrs.GetType("T")},
                   {"shape", has_shape ? shapes->as_list()[0].as_shape() : Shape::Unknown()}};
   }
   auto graph = MakeRef<Graph>();
   ImportGraphDef(*graph, std::move(def));
+  for (auto& [name, handle] : handles) graph->SetHandle(graph->GetOutput(name), std::move(handle));
   return graph;
 }
 

@@ -19,8 +19,9 @@ struct FlatGraph {
   std::map<std::string, std::pair<std::string, std::string>> devices;
 };
 
-// The caller holds the graph's mutex. `scope` is the device that the whole of it is asked for on.
-FlatGraph Flatten(const Subgraph& subgraph, const Placer& placer, const DeviceSpec& scope);
+// The caller holds the graph's mutex. `bound` and `scope` are as for Lower.
+FlatGraph Flatten(const Subgraph& subgraph, std::span<const Tensor> bound, const Placer& placer,
+                  const DeviceSpec& scope);
 
 // Imports the graph, with `_Arg` nodes as placeholders and `_Retval` nodes as identities.
 Ref<Graph> ImportFlatGraph(GraphDef def);

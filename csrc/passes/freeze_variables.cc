@@ -8,8 +8,7 @@ namespace {
 
 Variable* VariableIn(Value value) {
   const Tensor* handle = value.constant();
-  if (!handle || handle->dtype() != DType::kResource || handle->size() != 1) return nullptr;
-  return dynamic_cast<Variable*>(handle->object());
+  return handle ? VariableOf(*handle) : nullptr;
 }
 
 // A handle that goes anywhere but into a read might be written through.

@@ -5,6 +5,7 @@
 #include "base/logging.h"
 #include "core/device_registry.h"
 #include "core/kernel.h"
+#include "core/variable.h"
 
 namespace tfcore {
 namespace {
@@ -44,6 +45,11 @@ Portability PortabilityOf(const OpDef& op) {
     return Portability::kVariable;
   }
   return Portability::kNone;
+}
+
+Variable* VariableOf(const Tensor& tensor) {
+  const bool is_handle = tensor.dtype() == DType::kResource && tensor.size() == 1;
+  return is_handle ? dynamic_cast<Variable*>(tensor.object()) : nullptr;
 }
 
 bool CanRunOn(const Device* device, const NodeSpec& node) {

@@ -8,6 +8,8 @@
 
 namespace tfcore {
 
+class Variable;
+
 // How an op that computes nothing runs on any device, with the host's kernel.
 enum class Portability : uint8_t {
   kNone,
@@ -53,6 +55,9 @@ class Placer {
   const PlacementRules& rules_;
   std::vector<Device*> devices_;
 };
+
+// The variable that a handle stands for, or null.
+Variable* VariableOf(const Tensor& tensor);
 
 // Whether the node has a kernel there, or needs none of the device's own.
 bool CanRunOn(const Device* device, const NodeSpec& node);

@@ -4,6 +4,7 @@
 
 #include "core/device_registry.h"
 #include "core/variable.h"
+#include "passes/placer.h"
 #include "python/tensor_type.h"
 #include "runtime/device_scope.h"
 #include "runtime/profiler.h"
@@ -81,11 +82,8 @@ Owned ParseDevice(PyObject* name) {
 // A variable's handle is on the host, but stands for a value that may not be.
 Owned DeviceOf(PyObject* object) {
   const Tensor& tensor = TensorOf(object);
-  const Device* device = tensor.device();
-  if (tensor.dtype() == DType::kResource && tensor.size() == 1) {
-    if (const auto* variable = dynamic_cast<Variable*>(tensor.object()))
-      device = variable->device();
-  }
+  const Variable* variable = VariableOf(tensor);
+  const Device* device = variable ? variable->device() : tensor.device();
   return NewStr(device ? device->name() : kHostDeviceName);
 }
 

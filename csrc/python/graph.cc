@@ -256,6 +256,13 @@ void BindGraphClass(py::module_& module) {
       });
 }
 
+Session* NewSession(Ref<Graph> graph, const std::optional<std::string>& config_proto) {
+  Ref<CompileOptions> options = config_proto ? OptionsFromConfig(*config_proto) : nullptr;
+  // Files name the devices of the machine that wrote them, and must run on any other.
+  if (options) options->allow_absent_devices = true;
+  return new Session(std::move(graph), std::move(options));
+}
+
 Ref<Callable> MakeSessionCallable(Session& session, const OutputIds& feed_ids,
                                   const OutputIds& fetch_ids, const NodeIds& target_ids) {
   std::vector<Output> feeds;
@@ -306,7 +313,7 @@ void BindExecution(py::module_& module) {
   module.def("run_op_with_library", RunOpWithLibrary, ReleaseGil());
 
   RefClass<Session>(module, "Session")
-      .def(py::init<Ref<Graph>>())
+      .def(py::init(&NewSession), py::arg("graph"), py::arg("config") = py::none())
       .def("graph", [](const Session& session) { return session.graph(); })
       .def("resources", [](const Session& session) { return session.resources(); })
       .def("make_callable", MakeSessionCallable);

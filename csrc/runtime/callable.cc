@@ -206,7 +206,7 @@ class SubgraphCallable final : public Callable {
   Ref<Compiled> Build(const DeviceSpec& scope, PluginRewriter& rewriter) {
     Region region = [&] {
       Lock lock(subgraph_.graph->mutex());
-      return Lower(rewriter.RewriteMain(subgraph_, scope), bound_, scope, rewriter);
+      return Lower(rewriter.RewriteMain(subgraph_, bound_, scope), bound_, scope, rewriter);
     }();
     auto compiled = MakeRef<Compiled>();
     if (is_optimized_ && rewriter.passes().any) {

@@ -68,8 +68,9 @@ PluginRewriter::PluginRewriter(Ref<const CompileOptions> options)
   if (passes_.any && options_->use_plugin_optimizers) optimizers_ = Registered();
 }
 
-const Subgraph& PluginRewriter::RewriteMain(const Subgraph& subgraph, const DeviceSpec& scope) {
-  if (!main_.graph) main_ = Rewrite(subgraph, scope);
+const Subgraph& PluginRewriter::RewriteMain(const Subgraph& subgraph, std::span<const Tensor> bound,
+                                            const DeviceSpec& scope) {
+  if (!main_.graph) main_ = Rewrite(subgraph, bound, scope);
   return main_;
 }
 
@@ -81,13 +82,14 @@ Subgraph PluginRewriter::Instantiate(const Ref<FunctionLibrary>& library,
     if (const AttrValue* value = function.attrs.Find(attr.name)) key += StrCat(' ', *value);
   }
   Subgraph& known = functions_[{library.get(), key}];
-  if (!known.graph) known = Rewrite(InstantiateFunction(library, function), scope);
+  if (!known.graph) known = Rewrite(InstantiateFunction(library, function), {}, scope);
   return known;
 }
 
-Subgraph PluginRewriter::Rewrite(Subgraph subgraph, const DeviceSpec& scope) {
+Subgraph PluginRewriter::Rewrite(Subgraph subgraph, std::span<const Tensor> bound,
+                                 const DeviceSpec& scope) {
   if (optimizers_.empty()) return subgraph;
-  FlatGraph flat = Flatten(subgraph, placer_, scope);
+  FlatGraph flat = Flatten(subgraph, bound, placer_, scope);
   if (std::ssize(flat.def.nodes) < options_->min_graph_nodes) return subgraph;
   for (const GraphOptimizer* optimizer : optimizers_) {
     if (!UsesDeviceType(flat.def, optimizer->device_type)) continue;

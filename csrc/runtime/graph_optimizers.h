@@ -38,7 +38,8 @@ class PluginRewriter final : public LoweringContext {
   explicit PluginRewriter(Ref<const CompileOptions> options);
 
   // The caller holds the graph's mutex. An optimizer that fails costs a warning, and is left out.
-  const Subgraph& RewriteMain(const Subgraph& subgraph, const DeviceSpec& scope);
+  const Subgraph& RewriteMain(const Subgraph& subgraph, std::span<const Tensor> bound,
+                              const DeviceSpec& scope);
   Subgraph Instantiate(const Ref<FunctionLibrary>& library, const FunctionName& function,
                        const DeviceSpec& scope) override;
 
@@ -47,7 +48,7 @@ class PluginRewriter final : public LoweringContext {
   const Placer& placer() const override { return placer_; }
 
  private:
-  Subgraph Rewrite(Subgraph subgraph, const DeviceSpec& scope);
+  Subgraph Rewrite(Subgraph subgraph, std::span<const Tensor> bound, const DeviceSpec& scope);
 
   const Ref<const CompileOptions> options_;
   const Placer placer_;

@@ -44,7 +44,7 @@ Ref<const CompileOptions>& Defaults() {
 
 }  // namespace
 
-Ref<const CompileOptions> OptionsFromConfig(std::string_view config_proto) {
+Ref<CompileOptions> OptionsFromConfig(std::string_view config_proto) {
   auto options = MakeRef<CompileOptions>();
   options->config_proto = config_proto;
   ReadRewriterConfig(Merged(Merged(config_proto, 10), 10), *options);

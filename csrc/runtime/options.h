@@ -21,7 +21,7 @@ struct CompileOptions : RefCounted, PlacementRules {
 };
 
 // Throws kDataLoss on malformed bytes.
-Ref<const CompileOptions> OptionsFromConfig(std::string_view config_proto);
+Ref<CompileOptions> OptionsFromConfig(std::string_view config_proto);
 
 // For callables that are given no options. One that exists is compiled again after a change.
 Ref<const CompileOptions> DefaultOptions();

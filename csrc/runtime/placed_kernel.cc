@@ -13,11 +13,6 @@ const char* NameOf(const Device* device) {
   return device ? device->name().c_str() : kHostDeviceName;
 }
 
-Variable* VariableIn(const Tensor& tensor) {
-  const bool is_handle = tensor.dtype() == DType::kResource && tensor.size() == 1;
-  return is_handle ? dynamic_cast<Variable*>(tensor.object()) : nullptr;
-}
-
 KernelPlacement ArgumentsOf(const NodeSpec& node, const KernelDef& def, Device* device) {
   const auto is_host = [&](const ArgDef& arg, DType dtype) {
     return arg.is_ref || !kPlainTypes.Has(dtype) ||
@@ -80,7 +75,7 @@ Device* PlacedKernel::FollowVariables(const KernelContext& ctx, Device* device) 
   if (portability_ == Portability::kAlias) return device;
   std::optional<Device*> home;
   for (int i = 0; i < ctx.num_inputs(); ++i) {
-    const Variable* variable = VariableIn(ctx.input(i));
+    const Variable* variable = VariableOf(ctx.input(i));
     if (!variable) continue;
     if (home && *home != variable->device()) return nullptr;
     home = variable->device();
@@ -132,7 +127,7 @@ Device* PlacedKernel::ComputeAt(KernelContext& ctx, Placement placement, CopyPol
   }
   build.kernel->Compute(inner);
   if (portability_ == Portability::kVariable && count == 0) {
-    if (Variable* variable = VariableIn(outputs[0])) variable->Settle(build.device);
+    if (Variable* variable = VariableOf(outputs[0])) variable->Settle(build.device);
   }
   return build.device;
 }

@@ -1,6 +1,10 @@
 """Assertions about tensors."""
 
 from tfcore import _missing
+from tfcore.config._devices import (
+    get_log_device_placement as get_log_device_placement,
+    set_log_device_placement as set_log_device_placement,
+)
 from tfcore.debugging._types import (
     assert_integer as assert_integer,
     assert_proper_iterable as assert_proper_iterable,
