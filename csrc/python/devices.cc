@@ -87,7 +87,10 @@ Owned DeviceOf(PyObject* object) {
   return NewStr(device ? device->name() : kHostDeviceName);
 }
 
-Owned Place(PyObject* object) { return WrapTensor(PlaceConstant(TensorOf(object))); }
+Owned Place(PyObject* object) {
+  const Tensor& constant = TensorOf(object);
+  return WrapTensor(CopyTo(DeviceForNew(constant.dtype()), constant));
+}
 
 Owned HasDevices(PyObject*) { return Owned(PyBool_FromLong(HasAccelerators())); }
 

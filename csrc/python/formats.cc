@@ -8,6 +8,7 @@
 #include "proto/text_format.h"
 #include "python/bindings.h"
 #include "python/messages.h"
+#include "runtime/device_scope.h"
 #include "runtime/load_saved_model.h"
 
 namespace tfcore::python {
@@ -81,6 +82,7 @@ std::pair<Ref<FunctionLibrary>, std::vector<Tensor>> ReadLibrary(std::string_vie
 
 Tensor MakeVariable(std::string name, const Shape& shape, Tensor value) {
   auto variable = MakeRef<Variable>(std::move(name), value.dtype(), shape);
+  variable->Settle(DeviceForNew(value.dtype()));
   variable->Assign(std::move(value));
   return Tensor::OfObject(DType::kResource, std::move(variable));
 }

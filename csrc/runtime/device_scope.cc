@@ -15,17 +15,19 @@ ThreadPlacement& CurrentPlacement() {
   return placement;
 }
 
-Tensor PlaceConstant(const Tensor& constant) {
+Device* DeviceForNew(DType dtype) {
+  if (!HasAccelerators()) return nullptr;
   const ThreadPlacement& thread = CurrentPlacement();
-  if (constant.dtype() == DType::kInt32 && thread.device.type.empty()) return constant;
+  if (dtype == DType::kInt32 && thread.device.type.empty()) return nullptr;
   const Ref<const CompileOptions> options = thread.options ? thread.options : DefaultOptions();
-  return CopyTo(Placer(*options).PlaceData(thread.device), constant);
+  return Placer(*options).PlaceData(thread.device);
 }
 
 Tensor PlaceOperand(Tensor operand) {
   if (!HasAccelerators() || CurrentCopyPolicy() == CopyPolicy::kSilent) [[likely]]
     return operand;
-  return operand.dtype() == DType::kInt32 ? operand : PlaceConstant(operand);
+  return operand.dtype() == DType::kInt32 ? operand
+                                          : CopyTo(DeviceForNew(operand.dtype()), operand);
 }
 
 CopyPolicy CurrentCopyPolicy() { return CurrentPlacement().copy_policy.value_or(default_policy); }

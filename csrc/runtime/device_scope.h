@@ -35,11 +35,11 @@ class DeviceScope {
   ThreadPlacement outer_;
 };
 
-// Moves a constant that a program has just made to where the thread's ops would run. Without a
-// request for a device, int32 stays on the host, where shapes and axes are wanted.
-Tensor PlaceConstant(const Tensor& constant);
-// For one that an op makes of a plain number or array. It is copied only if the op needs that,
-// except under a policy that would object to such a copy.
+// Where a new constant or variable belongs: where the thread's ops would run. Without a request for
+// a device, int32 stays on the host, where shapes and axes are wanted.
+Device* DeviceForNew(DType dtype);
+// For a constant that an op makes of a plain number or array. It is copied only if the op needs
+// that, except under a policy that would object to such a copy.
 Tensor PlaceOperand(Tensor operand);
 
 CopyPolicy CurrentCopyPolicy();

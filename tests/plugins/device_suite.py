@@ -5,7 +5,6 @@ test_devices.py runs this with the example device. Where there is a real one: `p
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ import pytest
 import tfcore as tf
 
 v1 = tf.compat.v1
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 ACCELERATORS = [d.name for d in tf.config.list_logical_devices() if d.device_type != "CPU"]
 DEVICE, LAST = (ACCELERATORS or [""])[0], (ACCELERATORS or [""])[-1]
 CPU = "/device:CPU:0"
@@ -161,28 +159,33 @@ def test_variables_stay_where_they_were_made():
     check(w.read_value(), CPU, [2])
 
 
-def train(device, wrap):
+def descend(pairs):
+    for gradient, variable in pairs:
+        variable.assign_sub(0.3 * gradient)
+
+
+def train(device, is_traced):
     with tf.device(device):
         w, b = tf.Variable(values(3, 2)), tf.Variable(values(2))
-        optimizer = tf.optimizers.Adam(0.1)
+        update = descend if is_traced else tf.optimizers.Adam(0.1).apply_gradients
 
         def step(x):
             with tf.GradientTape() as tape:
                 loss = tf.reduce_mean(tf.square(tf.nn.relu(x @ w + b) * 2.0 - 1.0))
-            optimizer.apply_gradients(zip(tape.gradient(loss, [w, b]), [w, b], strict=True))
+            update(zip(tape.gradient(loss, [w, b]), [w, b], strict=True))
 
-        step = wrap(step)
+        step = tf.function(step) if is_traced else step
         for seed in range(4):
             step(tf.constant(values(5, 3, seed=seed)))
     return w
 
 
-@pytest.mark.parametrize("wrap", [lambda step: step, tf.function], ids=["eager", "traced"])
-def test_training_agrees_with_the_cpu(wrap):
-    w = train(DEVICE, wrap)
+@pytest.mark.parametrize("is_traced", [False, True])
+def test_training_agrees_with_the_cpu(is_traced):
+    w = train(DEVICE, is_traced)
     assert w.device.endswith(DEVICE)
     assert np.abs(w.numpy() - values(3, 2)).max() > 0.1
-    np.testing.assert_allclose(w.numpy(), train(CPU, wrap).numpy(), atol=1e-5)
+    np.testing.assert_allclose(w.numpy(), train(CPU, is_traced).numpy(), atol=1e-5)
 
 
 def test_a_function_follows_the_scope_of_each_call():

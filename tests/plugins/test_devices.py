@@ -88,8 +88,9 @@ assert (tf.constant(1.0) + 1).numpy() == 2
 
 def test_models_from_tensorflow_give_their_answers(site):
     site.build(EXAMPLE, "device")
+    site.build(EXAMPLES / "example_optimizer" / "example_optimizer.c", "optimizer")
     tests = [TESTS / "formats" / f"test_{kind}_models.py" for kind in ("graph", "object")]
-    options = ["-q", "-p", "no:cacheprovider", "-k", "answers"]
+    options = ["-q", "-p", "no:cacheprovider"]
     site.python("-B", "-m", "pytest", *options, *tests, TFCORE_STRICT_PLUGINS=1)
 
 

@@ -103,6 +103,15 @@ def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
     ]
 
 
+def gpu_device_name() -> str:
+    """The name of the first GPU that ops may use; empty if there is none."""
+    return next((device.name for device in list_logical_devices("GPU")), "")
+
+
+def is_gpu_available() -> bool:
+    return bool(gpu_device_name())
+
+
 def get_logical_device_configuration(
     device: PhysicalDevice,
 ) -> list[LogicalDeviceConfiguration] | None:
