@@ -51,6 +51,8 @@ def test_the_working_and_script_directories_are_never_searched(site, write_plugi
     site.paths += [site.root / "work", site.root / "app", "."]
     result = site.python(script, cwd=site.root / "work", TFCORE_PLUGIN_PATH=":")
     assert started(result.stderr) == ["Site"]
+    script.write_text("import sys; sys.frozen = True; sys._MEIPASS = sys.path[0]; import tfcore")
+    assert started(site.python(script, cwd=site.root / "work").stderr) == ["App", "Site"]
 
 
 def test_what_anyone_may_replace_is_refused(site, write_plugin):

@@ -54,7 +54,8 @@ def _search_roots() -> list[str]:
     roots = [os.path.realpath(entry) for entry in entries]
     installed = [folder for folder in _site_folders() if folder in roots]
     if getattr(sys, "frozen", False):  # A frozen app's script lies among its packages.
-        installed.append(os.path.dirname(os.path.dirname(os.path.realpath(__path__[0]))))
+        bundle = getattr(sys, "_MEIPASS", None) or os.path.dirname(os.path.dirname(__path__[0]))
+        installed.append(os.path.realpath(bundle))
     return list(dict.fromkeys(installed + [root for root in roots if root not in excluded]))
 
 
