@@ -144,6 +144,38 @@ EAGER_TEST(control_flow) {
   CHECK_CODE(status, TF_NOT_FOUND);
 }
 
+static TFE_Op* of_float_scalars(TFE_Op* op, const char* types_attr) {
+  const TF_DataType type = TF_FLOAT;
+  const int64_t* dims = NULL;
+  const int rank = 0;
+  TFE_OpSetAttrTypeList(op, types_attr, &type, 1);
+  TFE_OpSetAttrShapeList(op, "output_shapes", &dims, &rank, 1, status);
+  return op;
+}
+
+EAGER_TEST(a_dataset_maps_a_function) {
+  add_function(make_function("Triple", "Mul", 3));
+  const int64_t two = 2;
+  const float data[2] = {1, 2};
+  Handle* rows = array(TF_FLOAT, 1, &two, data);
+  TFE_Op* op = new_op("TensorSliceDataset", NULL, NULL);
+  TFE_OpAddInputList(op, &rows, 1, status);
+  op = new_op("MapDataset", finish(of_float_scalars(op, "Toutput_types")), NULL);
+  TFE_OpAddInputList(op, NULL, 0, status);
+  set_function(op, "f", "Triple");
+  Handle* dataset = finish(of_float_scalars(op, "output_types"));
+  CHECK_OK(status);
+  op = new_op("AnonymousIteratorV3", NULL, NULL);
+  Handle* iterator = finish(of_float_scalars(op, "output_types"));
+  run("MakeIterator", dataset, iterator);
+  for (int i = 0; i < 3; i++) {
+    Handle* next =
+        finish(of_float_scalars(new_op("IteratorGetNext", iterator, NULL), "output_types"));
+    if (i < 2) CHECK(value(next) == 3 * data[i]);
+  }
+  CHECK_CODE(status, TF_OUT_OF_RANGE);
+}
+
 EAGER_TEST(config_proto_must_parse) {
   add_function(make_function("F", "Mul", 3));
   TFE_Op* op = new_op("F", real(1), NULL);

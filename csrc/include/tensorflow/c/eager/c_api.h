@@ -59,8 +59,8 @@ TF_CAPI_EXPORT void TFE_ContextSetThreadLocalDevicePlacementPolicy(
 TF_CAPI_EXPORT TFE_ContextDevicePlacementPolicy
 TFE_ContextGetDevicePlacementPolicy(TFE_Context* context);
 
-/* Steps nest. Resources that last for a step, such as tensor arrays, stacks and temporary
- * variables, are shared by the ops run during it, and let go when the outermost one ends. */
+/* Steps nest. Resources that last for a step, such as tensor arrays and stacks,
+ * are shared by the ops run during it, and let go when the outermost one ends. */
 TF_CAPI_EXPORT void TFE_ContextStartStep(TFE_Context* context);
 TF_CAPI_EXPORT void TFE_ContextEndStep(TFE_Context* context);
 
