@@ -71,7 +71,7 @@ def _apply_in_full(
             attrs[key] = encode_attr(key, declared.kind, declared.is_list, value)
     arguments = _convert_inputs(schema, values)
     infer_attrs(schema, arguments, attrs)
-    inputs = [tensor for argument in arguments for tensor in argument]
+    inputs: list[Any] = [tensor for argument in arguments for tensor in argument]
 
     graph = _graph_for(inputs)
     if graph is not None:
