@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "autodiff/integer_gradients.h"
+#include "autodiff/call_gradient.h"
 
 namespace tfcore {
 namespace {
@@ -55,21 +55,33 @@ class Flows {
   std::vector<Flow> flows_;
 };
 
+// As in TensorFlow, integers have gradients too, but only where they are data and not indices.
+bool IsWanted(const ForwardStep& step, int input, Flows& flows) {
+  if (!flows.IsWanted(step.inputs[input])) return false;
+  const NodeSpec& node = *step.node;
+  if (kDifferentiableTypes.Has(step.inputs[input].dtype())) return true;
+  if (node.op->inputs.empty()) return false;  // an op that tfcore lacks
+  const std::string& type = node.InputArg(input).type_attr;
+  return !type.empty() && !node.op->outputs.empty() && node.op->outputs[0].type_attr == type;
+}
+
 void MarkOutputs(const ForwardStep& step, Flows& flows) {
-  bool is_reached = false;
-  for (Val input : step.inputs) is_reached = is_reached || flows.IsWanted(input);
-  if (!is_reached) return;
+  TypeSet types;
+  for (int i = 0; i < std::ssize(step.inputs); ++i) {
+    if (IsWanted(step, i, flows)) {
+      types = types | kDifferentiableTypes | step.inputs[i].dtype();
+    }
+  }
   for (int i = 0; i < std::ssize(step.node->output_types); ++i) {
-    if (CarriesGradient(*step.node, step.node->output_types[i]))
-      flows.MarkWanted(step.first_output[i]);
+    if (types.Has(step.node->output_types[i])) flows.MarkWanted(step.first_output[i]);
   }
 }
 
 void StepBack(const ForwardStep& step, Flows& flows) {
   std::vector<bool> wanted;
   bool wants_any = false;
-  for (Val input : step.inputs) {
-    wanted.push_back(flows.IsWanted(input));
+  for (int i = 0; i < std::ssize(step.inputs); ++i) {
+    wanted.push_back(IsWanted(step, i, flows));
     wants_any = wants_any || wanted.back();
   }
   Vals gradients;
@@ -81,7 +93,11 @@ void StepBack(const ForwardStep& step, Flows& flows) {
   if (!has_any) return;
 
   Grad g(*step.node, step.inputs, step.first_output, std::move(gradients), std::move(wanted));
-  GradientRegistry::Get(*step.node->op).Run(g);
+  if (step.library) {
+    CallGradient(g, *step.library);
+  } else {
+    GradientRegistry::Get(*step.node->op).Run(g);
+  }
   for (int i = 0; i < g.num_inputs(); ++i) {
     if (g.wants(i) && g.results()[i].values) flows.Add(step.inputs[i], g.results()[i].Dense());
   }
@@ -101,7 +117,7 @@ Vals Backpropagate(std::span<const ForwardStep> steps, const Vals& targets, cons
   return gradients;
 }
 
-void Grad::Through(Vals (*formula)(Grad& g)) {
+void Grad::Through(FunctionRef<Vals(Grad& g)> formula) {
   // One tensor may be given for two inputs, whose gradients must stay apart.
   Vals sources;
   for (int i = 0; i < num_inputs(); ++i) {

@@ -5,10 +5,14 @@
 
 namespace tfcore {
 
+class FunctionLibrary;
+
 struct ForwardStep {
   const NodeSpec* node;
   Vals inputs;
   Val first_output;
+  // If the node calls a function, the library that has it.
+  FunctionLibrary* library = nullptr;
 };
 
 // The gradient of each source, which is unset if no target depends on it. `seeds` holds those of

@@ -2,8 +2,6 @@
 
 #include <unordered_map>
 
-#include "autodiff/integer_gradients.h"
-
 namespace tfcore {
 namespace {
 
@@ -98,7 +96,7 @@ void GradientRule::Run(Grad& g) const {
   if (formula) return g.Through(formula);
   if (derivative) return g.set(0, g.dy() * Conj(derivative(g.x(), g.y())));
   for (int i = 0; i < g.num_inputs(); ++i) {
-    if (!g.wants(i) || !CarriesGradient(g.node(), g.node().input_types[i])) continue;
+    if (!g.wants(i)) continue;
     const Val gradient = per_input(g, i);
     if (gradient) g.set(i, broadcasts ? SumTo(gradient, g.x(i)) : gradient);
   }
@@ -121,6 +119,7 @@ const GradientRule* GradientRegistry::Find(const OpDef& op) {
   auto found = state->rules.find(op.name);
   if (found == state->rules.end()) found = state->rules.find(op.family);
   if (found != state->rules.end()) return &found->second;
+  if (op.inputs.empty() && op.outputs.empty() && op.family.empty()) return nullptr;  // unknown
   const bool is_float_op =
       MayBeDifferentiable(op, op.inputs) && MayBeDifferentiable(op, op.outputs);
   return is_float_op ? nullptr : &kNothingToDo;

@@ -9,6 +9,7 @@
 // forward mode. For complex numbers it applies the conjugate transpose of the derivative.
 #pragma once
 
+#include "base/function_ref.h"
 #include "core/builder.h"
 
 namespace tfcore {
@@ -61,7 +62,7 @@ class Grad {
   const std::vector<InputGradient>& results() const { return results_; }
 
   // Sets all gradients by differentiating a formula for the outputs, in terms of x().
-  void Through(Vals (*formula)(Grad& g));
+  void Through(FunctionRef<Vals(Grad& g)> formula);
 
  private:
   const NodeSpec& node_;

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "autodiff/backward.h"
+#include "autodiff/call_gradient.h"
 
 namespace tfcore {
 namespace {
@@ -107,6 +108,7 @@ std::vector<Output> Build(Graph& graph, std::string prefix, std::span<const Outp
   std::vector<ForwardStep> steps;
   for (Node* node : ancestors) {
     ForwardStep& step = steps.emplace_back(node, Vals(), builder.Import({node, 0}));
+    if (IsCall(*node)) step.library = graph.library().get();
     for (const Output& input : node->inputs) step.inputs.push_back(builder.Import(input));
   }
   Vals sources;

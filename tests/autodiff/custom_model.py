@@ -22,7 +22,8 @@ def build(tf):
 
             x = reverse(x * 0.5)
             for i in tf.range(2):
-                x = tf.tanh(x + tf.gather(self.table, i)) if x[0, 0] > 0.9 else x * self.scale
+                x = tf.tanh(x + tf.gather(self.table, i))
+                x = x * self.scale if x[0, 0] > 0.9 else tf.sin(x) - self.scale
             return x
 
     return Model()

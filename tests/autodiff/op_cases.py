@@ -89,6 +89,11 @@ def elementwise():
     case(both + " Abs Erf Erfc", x=u(2, 2))
     case("Sqrt Rsqrt Log Log1p Lgamma Digamma", x=pos(3))
     case("Asin Acos Atanh Erfinv Ndtri", x=unit(3))
+    bessels = "BesselI0 BesselI1 BesselJ0 BesselJ1 BesselI0e BesselI1e"
+    case(bessels + " Dawsn FresnelCos FresnelSin", x=u(2))
+    case("BesselK0 BesselK1 BesselK0e BesselK1e BesselY0 BesselY1 Expint", x=pos(2))
+    case("BesselI1 BesselJ1", x=np.zeros(1))
+    case("Spence", x=np.array([0.4, 1.0, 3.0]))
     case("Acosh", x=pos(3) + 1)
     case(both + " Sqrt Rsqrt Log Log1p Asin Acos Atanh Acosh", x=z(2))
     case("SqrtGrad RsqrtGrad ReciprocalGrad InvGrad SigmoidGrad TanhGrad", y=u(3), dy=u(3))
@@ -183,6 +188,8 @@ def indexing():
     case("GatherV2", params=u(2, 3, 2), indices=[2, 2, 0], axis=-2)
     case("GatherV2", params=u(2, 2, 3), indices=[[2, 2], [0, 1]], axis=2, batch_dims=1)
     case("GatherNd", params=u(2, 2, 2), indices=i64([[1, 0], [1, 0], [0, 1]]))
+    case("GatherNd", params=u(2, 2), indices=[1, 0])
+    case("GatherNd", params=u(2, 2), indices=[[1], [1]])
     case("ScatterNd", indices=[[1], [1], [0]], updates=u(3, 2), shape=[3, 2])
     scatter = {"indices": [[1], [1], [0]], "updates": u(3) * 0.9}
     names = (
@@ -387,10 +394,17 @@ def matrices():
         values, vectors = ops.SelfAdjointEigV2(input=x)
         return values, projections(vectors)
 
+    def general_eig(x):
+        values, vectors = ops.Eig(input=x, Tout=tf.complex128)
+        return values, projections(vectors)
+
     for draw in (u, z):
         square = draw(2, 2) + 3 * np.eye(2)
         case("MatrixDeterminant LogMatrixDeterminant MatrixInverse", input=draw(2, 2, 2))
         case("MatrixInverse", input=square, adjoint=True)
+        case("MatrixSquareRoot" + (" MatrixLogarithm" if draw is z else ""), input=square)
+        program("Eig", general_eig, draw(2, 2) + np.diag([0, 6]))
+        case("TridiagonalSolve", diagonals=draw(3, 3) + np.array([[0], [5], [0]]), rhs=draw(3, 2))
         case("Lu", input=draw(3, 3))
         case("MatrixSolve MatrixTriangularSolve", matrix=square, rhs=draw(2, 1), adjoint=draw is z)
         case("MatrixTriangularSolve", matrix=square, rhs=draw(2, 2, 1), lower=False)
@@ -530,7 +544,7 @@ def sparse():
     case(
         "SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv", dense=u(3, 1), **named("sp_")
     )
-    case("SparseSoftmax", **named("sp_"))
+    case("SparseSoftmax", **named("sp_", places[::-1]))
     splits = i64([0, 2, 3])
     rows = {"params_nested_splits": [splits], "indices": [1, 0, 1], "OUTPUT_RAGGED_RANK": 1}
     case("RaggedGather", params_dense_values=u(3), **rows)

@@ -14,6 +14,7 @@ CHECKED_ELSEWHERE = {
     *("Switch", "Merge", "RefSwitch", "RefMerge", "RefIdentity", "DestroyTemporaryVariable"),
     *("FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"),
     *("QuantizeAndDequantizeV2", "QuantizeAndDequantizeV3", "QuantizeAndDequantizeV4"),
+    *("RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3"),
 }
 
 

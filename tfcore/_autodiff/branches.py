@@ -85,7 +85,7 @@ def _supply_captures(operation: Operation, kind: str, backwards: list[BackwardGr
         operation.graph._core.extend_node(operation._id, _changes(operation, kind, forwards), [])
 
     arguments, outputs = operation.inputs[kind != "Call" :], operation.outputs
-    supplied = []
+    supplied: list[Any] = []
     for backward in backwards:
         for tensor in backward.external_captures:
             if (position := backward.forward.position_of(tensor)) is not None:

@@ -282,4 +282,5 @@ def grad_pass_through(f: Callable[..., Any]) -> Callable[..., Any]:
 
         return f(*args, **kwargs), gradient
 
-    return passing
+    wrapper: Callable[..., Any] = passing
+    return wrapper

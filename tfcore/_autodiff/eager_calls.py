@@ -96,7 +96,7 @@ _pairs: weakref.WeakKeyDictionary[Definition, dict[Any, _Pair | None]] = weakref
 
 
 def call_recorded(definition: Definition, arguments: Sequence[Any]) -> list[Any]:
-    inputs = [*arguments, *definition.captures]
+    inputs: list[Any] = [*arguments, *definition.captures]
     if not any(dtype._number in DIFFERENTIABLE for dtype in definition.output_dtypes):
         return definition.run(arguments)
     sources, recorders = concerned(inputs)

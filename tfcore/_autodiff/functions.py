@@ -107,7 +107,7 @@ def shapes_attr(shapes: Sequence[TensorShape]) -> Attr:
     return "list", tuple(("shape", shape._dims) for shape in shapes)
 
 
-def describe_like(tensor: SymbolicTensor, model: SymbolicTensor) -> SymbolicTensor:
+def describe_like(tensor: SymbolicTensor, model: Any) -> SymbolicTensor:
     """Gives a tensor what is known of another with the same value."""
     tensor.set_shape(model.shape)
     copy_handle_data(model, tensor)

@@ -126,21 +126,6 @@ def gradients(
         return [graph._adopt(g) if hasattr(g, "_dims") else g for g in results]
 
 
-def gradients_v1(
-    ys: Any,
-    xs: Any,
-    grad_ys: Any = None,
-    name: str = "gradients",
-    colocate_gradients_with_ops: bool = False,
-    gate_gradients: bool = False,
-    aggregation_method: Any = None,
-    stop_gradients: Any = None,
-    unconnected_gradients: UnconnectedGradients | str = UnconnectedGradients.NONE,
-) -> list[Any]:
-    """`tf.gradients`, with the arguments of TensorFlow 1."""
-    return gradients(ys, xs, grad_ys, name, False, None, stop_gradients, unconnected_gradients)
-
-
 def hessians(
     ys: Any,
     xs: Any,

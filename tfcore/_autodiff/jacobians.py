@@ -25,7 +25,9 @@ def jacobian(
     stacks = _rows(history, target, sources, policy, shape, lambda unit: unit)
     results = []
     for stack, source in zip(stacks, sources, strict=True):
-        result = None if stack is None else tf.reshape(stack, tf.concat([shape, _shape(source)], 0))
+        result: Any = (
+            None if stack is None else tf.reshape(stack, tf.concat([shape, _shape(source)], 0))
+        )
         if result is not None:
             result.set_shape(target.shape.concatenate(source.shape))
         results.append(result)
@@ -45,6 +47,7 @@ def batch_jacobian(history: History, target: Any, source: Any, policy: Unconnect
     [stack] = _rows(
         history, target, [source], policy, shape[1:], lambda unit: tf.broadcast_to(unit, shape)
     )
+    result: Any
     if stack is None:  # As in TensorFlow, this one is never None.
         result = tf.zeros(tf.concat([shape, inner], 0), source.dtype)
     else:
@@ -67,7 +70,7 @@ def _rows(
     spread: Callable[[Any], Any],
 ) -> list[Any]:
     """For each source, its gradients stacked, one for each element of a tensor of `shape`."""
-    count = tf.reduce_prod(shape)
+    count: Any = tf.reduce_prod(shape)
 
     def row(position: Any) -> list[Any]:
         unit = tf.cast(tf.reshape(tf.equal(tf.range(count), position), shape), target.dtype)

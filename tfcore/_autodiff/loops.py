@@ -103,9 +103,10 @@ def loop_gradient(operation: Operation, gradients: list[Any], wanted: list[bool]
     count, *lists = _extend(
         operation, condition, body, [saved[0] for saved in backward.saved.values()]
     )
-    constants = lists + [
-        x if (i := body.position_of(x)) is None else starts[i] for x in backward.external_captures
-    ]
+    constants: list[Any] = lists
+    for tensor in backward.external_captures:
+        position = body.position_of(tensor)
+        constants.append(tensor if position is None else starts[position])
     changing = [_SCALAR] + [shapes[i] for i in positions]
     totals = _add_loop(backward, [count, *initial], updated, changing, constants)
     for i, total in zip(positions, totals[1:], strict=False):

@@ -44,7 +44,7 @@ class SavedGradient:
 
     def captures(self, body: Body) -> list[Any] | None:
         """Tensors of the body that holds the node, or eager ones. None if some are elsewhere."""
-        found = []
+        found: list[Any] = []
         for item in self._trace._description[2]:
             if not isinstance(item, CapturedTensor):
                 found.append(captured_tensor(item))
@@ -129,10 +129,10 @@ def _save(operation: Operation, owner: TracedDefinition, graph: Graph, objects: 
 
     name = graph._add_definition(traced.define([g for g in results if g is not None]))
     saved = objects.concrete_functions[name]
-    for tensor in traced.external_captures:
+    for read in traced.external_captures:
         saved.bound_inputs.append(len(objects.nodes))
         captured = objects.nodes.add().captured_tensor
-        captured.name, captured.concrete_function = names[id(tensor)], owner_name
+        captured.name, captured.concrete_function = names[id(read)], owner_name
     arguments = tuple(TensorSpec(x.shape, x.dtype) for x in traced.parameters)
     encode_structure((arguments, {}), saved.canonicalized_input_signature)
     specs = [None if g is None else TensorSpec(g.shape, g.dtype) for g in results]

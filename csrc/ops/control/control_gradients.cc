@@ -39,7 +39,7 @@ TFC_GRADIENTS(control, control) {
   });
   rules.Add("Print", kShapes, [](Grad& g, int i) { return i == 0 ? g.dy() : Val(); });
   rules.Moves("StatelessShuffle");
-  rules.None("RandomShuffle");
+  rules.None("RandomShuffle RandomPoissonV2 StatelessRandomPoisson StatelessRandomBinomial");
   for (const char* family : {"data", "lookup", "parsing", "training"}) rules.NoneInFamily(family);
 }
 

@@ -41,8 +41,8 @@ bool IsWide(Val x) {
 Val Cofactors(Val x, Val determinant) {
   const Val is_singular = Equal(determinant, 0);
   const Val safe = Where(AsMatrices(is_singular), Eye(Dim(x, -1), x.dtype()), x);
-  const Val regular =
-      Where(AsMatrices(is_singular), 0, AsMatrices(Conj(determinant))) * Inverse(safe, true);
+  // With the same factorisation as the determinant's, a tiny pivot cancels out.
+  const Val regular = Adjoint(AsMatrices(determinant) * Inverse(safe, false));
 
   const Val places = Op("Where", Reshape(is_singular, Ints({-1})));
   const Val batch = Reshape(x, Join({SizeOf(determinant), Dims(x, -2)}));
@@ -50,7 +50,7 @@ Val Cofactors(Val x, Val determinant) {
   const Val phase = AsMatrices(Conj(Op("MatrixDeterminant", MatMul(svd[1], svd[2], false, true))));
   const Val singular =
       phase * MatMul(svd[1] * Expand(ProductsOfOthers(svd), -2), svd[2], false, true);
-  return regular +
+  return Where(AsMatrices(is_singular), 0, regular) +
          LikeInput(Op("ScatterNd", {places, singular, Cast(ShapeOf(batch), DType::kInt64)}), x);
 }
 
@@ -141,6 +141,45 @@ Val SelfAdjointEig(Grad& g, int) {
   return folded - Diagonal(folded) * 0.5;
 }
 
+Val Eig(Grad& g, int) {
+  const bool has_vectors = g.flag("compute_v");
+  const Val eig = has_vectors ? g.y() : g.Again({g.x()}, {{"compute_v", true}});
+  const Val vectors = eig[1];
+  Val middle = Op("MatrixDiag", g.dy(0));
+  if (has_vectors && g.has_dy(1)) {  // Each vector keeps a length of 1.
+    const Val turn = MatMul(vectors, g.dy(1), true);
+    const Val stretch = MatMul(MatMul(vectors, vectors, true), Real(Diagonal(turn)));
+    middle = middle + Conj(InverseGaps(eig)) * (turn - stretch);
+  }
+  const Val right = MatMul(middle, vectors, false, true);
+  return Cast(Op("MatrixSolve", {vectors, right}, {{"adjoint", true}}), g.x().dtype());
+}
+
+// A function of the block matrix [[A, E], [0, A]] has its derivative at A along E in the corner.
+Val MatrixFunction(Grad& g, int) {
+  const Val a = Adjoint(g.x()), size = Dim(a, -1);
+  const Val block = Concat({Concat({a, g.dy()}, -1), Concat({ZerosLike(a), a}, -1)}, -2);
+  return Columns(Gather(g.Again({block}), Iota(size), -2), size, size * 2);
+}
+
+// Moves the elements along an axis by one place, either way, and brings in a zero.
+Val Shifted(Val x, int step, int axis) {
+  const Val size = Dim(x, axis), from = Iota(size) - step;
+  const Val is_inside = (from >= 0) & (from < size);
+  return Where(axis == -1 ? is_inside : Expand(is_inside, 1), Gather(x, from % size, axis), 0);
+}
+
+// The rows of input 0 are the diagonals above, on and below the main one.
+void TridiagonalSolve(Grad& g) {
+  const auto diagonal = [&](int row) { return Conj(Gather(g.x(), Int(row), -2)); };
+  const auto stack = [](Val a, Val b, Val c) { return Op("Pack", {a, b, c}, {{"axis", -2}}); };
+  const Val adjoint = stack(Shifted(diagonal(2), -1, -1), diagonal(1), Shifted(diagonal(0), 1, -1));
+  const Val right = g.Again({adjoint, g.dy()}), y = Conj(g.y());
+  g.set(1, right);
+  g.set(0, -stack(Sum(right * Shifted(y, -1, -2), -1), Sum(right * y, -1),
+                  Sum(right * Shifted(y, 1, -2), -1)));
+}
+
 Val Svd(Grad& g, int) {
   Val middle = Op("MatrixDiag", Real(g.dy(0)));
   if (!g.flag("compute_uv")) {
@@ -177,6 +216,9 @@ TFC_GRADIENTS(linalg, linalg) {
   rules.Add("Lu", kOutputs, Lu);
   rules.Add("Qr", kAll, Qr);
   rules.Add("SelfAdjointEigV2", kAll, SelfAdjointEig);
+  rules.Add("Eig", kAll, Eig);
+  rules.Add("MatrixSquareRoot MatrixLogarithm", kInputs, MatrixFunction);
+  rules.Add("TridiagonalSolve", kAll, TridiagonalSolve);
   rules.Add("Svd", kAll, Svd);
 }
 

@@ -103,6 +103,16 @@ Val Betainc(Grad& g, int input) {
   return g.dy() * Exp(Op("Xlogy", {a - 1, x}) + Op("Xlog1py", {b - 1, -x}) - log_beta);
 }
 
+// A sample keeps its quantile as alpha changes.
+Val GammaSample(Grad& g, int) {
+  const Val alpha = g.x(-1), x = g.y();
+  const Val density = Exp(Op("Xlogy", {alpha - 1, x}) - x - Lgamma(alpha));
+  return g.dy() * DivNoNan(-IgammaSlopeInA(alpha, x), density);
+}
+
+// y / x, for an odd function with the slope 1/2 at 0.
+Val OverArgument(Val y, Val x) { return Where(Equal(x, 0), 0.5, y / OneWhere(Equal(x, 0), x)); }
+
 void RegisterArithmetic(GradientRegistry& rules) {
   rules.Broadcasting("Add AddV2", kShapes, [](Grad& g, int) { return g.dy(); });
   rules.Add("AddN AccumulateNV2", kShapes, [](Grad& g, int) { return g.dy(); });
@@ -203,7 +213,38 @@ void RegisterSpecialFunctions(GradientRegistry& rules) {
     return i == 0 ? Val() : -g.dy() * g.x(0) * g.Again({g.x(0) + 1, g.x(1)});
   });
   rules.Broadcasting("Igamma Igammac", kInputs, Igamma);
+  rules.Broadcasting("RandomGamma StatelessRandomGammaV2 StatelessRandomGammaV3", kAll,
+                     GammaSample);
   rules.Broadcasting("Betainc", kInputs, Betainc);
+}
+
+void RegisterBesselAndIntegrals(GradientRegistry& rules) {
+  rules.Pointwise("BesselI0", kInputs, [](Val x, Val) { return Op("BesselI1", x); });
+  rules.Pointwise("BesselJ0", kInputs, [](Val x, Val) { return -Op("BesselJ1", x); });
+  rules.Pointwise("BesselK0", kInputs, [](Val x, Val) { return -Op("BesselK1", x); });
+  rules.Pointwise("BesselY0", kInputs, [](Val x, Val) { return -Op("BesselY1", x); });
+  rules.Pointwise("BesselI1", kAll,
+                  [](Val x, Val y) { return Op("BesselI0", x) - OverArgument(y, x); });
+  rules.Pointwise("BesselJ1", kAll,
+                  [](Val x, Val y) { return Op("BesselJ0", x) - OverArgument(y, x); });
+  rules.Pointwise("BesselK1", kAll, [](Val x, Val y) { return -Op("BesselK0", x) - y / x; });
+  rules.Pointwise("BesselY1", kAll, [](Val x, Val y) { return Op("BesselY0", x) - y / x; });
+  rules.Pointwise("BesselI0e", kAll,
+                  [](Val x, Val y) { return Op("BesselI1e", x) - Op("Sign", x) * y; });
+  rules.Pointwise("BesselI1e", kAll, [](Val x, Val y) {
+    return Op("BesselI0e", x) - Op("Sign", x) * y - OverArgument(y, x);
+  });
+  rules.Pointwise("BesselK0e", kAll, [](Val x, Val y) { return y - Op("BesselK1e", x); });
+  rules.Pointwise("BesselK1e", kAll, [](Val x, Val y) { return y - y / x - Op("BesselK0e", x); });
+  rules.Pointwise("Dawsn", kAll, [](Val x, Val y) { return 1 - x * y * 2; });
+  rules.Pointwise("Expint", kInputs, [](Val x, Val) { return Exp(x) / x; });
+  rules.Pointwise("FresnelCos", kInputs,
+                  [](Val x, Val) { return Op("Cos", Square(x) * (std::numbers::pi / 2)); });
+  rules.Pointwise("FresnelSin", kInputs,
+                  [](Val x, Val) { return Op("Sin", Square(x) * (std::numbers::pi / 2)); });
+  rules.Pointwise("Spence", kInputs, [](Val x, Val) {
+    return Where(Equal(x, 1), (x - 3) * 0.5, Log(x) / OneWhere(Equal(x, 1), 1 - x));
+  });
 }
 
 void RegisterComplex(GradientRegistry& rules) {
@@ -229,6 +270,7 @@ TFC_GRADIENTS(math, elementwise) {
   RegisterPowers(rules);
   RegisterTrigonometry(rules);
   RegisterSpecialFunctions(rules);
+  RegisterBesselAndIntegrals(rules);
   RegisterComplex(rules);
 }
 

@@ -115,7 +115,7 @@ Vals BatchNormFormula(Grad& g) {
 void BatchNorm(Grad& g) {
   bool is_usual = !g.wants(3) && !g.wants(4);
   for (int i = 1; i < 5; ++i) is_usual = is_usual && !g.has_dy(i);
-  if (!is_usual) return g.Through(BatchNormFormula);
+  if (!is_usual) return g.Through(&BatchNormFormula);
   const bool is_training = g.flag("is_training");
   const Val mean = is_training ? g.y(3) : g.x(3), variance = is_training ? g.y(4) : g.x(4);
   const Val gradients =

@@ -61,7 +61,7 @@ void BlockLstm(Grad& g) {
   for (int i = 0; i < kNumLstmOutputs; ++i) {
     fits_kernel = fits_kernel && (i == kCell || i == kHidden || !g.has_dy(i));
   }
-  if (!fits_kernel) return g.Through(LstmSequence);
+  if (!fits_kernel) return g.Through(&LstmSequence);
   Vals inputs;
   for (int i = 0; i < g.num_inputs(); ++i) inputs.push_back(g.x(i));
   for (int i = 0; i < kNumLstmOutputs; ++i) inputs.push_back(g.y(i));

@@ -20,7 +20,6 @@ from tfcore import (
     import_graph_def as import_graph_def,
     raw_ops as raw_ops,
 )
-from tfcore._autodiff.graphs import gradients_v1 as gradients  # noqa: F401
 from tfcore._context import (
     disable_eager_execution as disable_eager_execution,
     get_default_graph as get_default_graph,

@@ -16,6 +16,7 @@ __all__ = [
     "convert_to_tensor",
     "expand_dims",
     "gather",
+    "gradients",
     "name_scope",
     "ones_like",
     "reduce_all",
@@ -135,6 +136,20 @@ def gather(
     batch_dims: int = 0,
 ) -> Tensor:
     return v2.gather(params, indices, validate_indices, axis, batch_dims, name)
+
+
+def gradients(
+    ys: Any,
+    xs: Any,
+    grad_ys: Any = None,
+    name: str = "gradients",
+    colocate_gradients_with_ops: bool = False,
+    gate_gradients: bool = False,
+    aggregation_method: Any = None,
+    stop_gradients: Any = None,
+    unconnected_gradients: Any = "none",
+) -> list[Any]:
+    return v2.gradients(ys, xs, grad_ys, name, False, None, stop_gradients, unconnected_gradients)
 
 
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
