@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 import threading
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
 
 if TYPE_CHECKING:
     from tfcore._autodiff.history import Recorder
@@ -19,19 +19,20 @@ class _ThreadState(threading.local):
 
 
 state = _ThreadState()
-_variables: WeakValueDictionary[int, Any] = WeakValueDictionary()
 _numbers = itertools.count()
 
 
 def note_variable(variable: Any) -> None:
     """Lets `variable_of` find the variable."""
-    _variables.setdefault(id(variable._handle), variable)
+    if variable_of(variable._handle) is None:
+        variable._handle._variable = weakref.ref(variable)
     variable._creation_number = next(_numbers)
 
 
 def variable_of(handle: Any) -> Any:
     """The variable that has this handle, or None."""
-    return _variables.get(id(handle))
+    reference = getattr(handle, "_variable", None)
+    return None if reference is None else reference()
 
 
 def in_order_of_creation(variables: Iterable[Any]) -> list[Any]:
