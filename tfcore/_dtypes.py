@@ -113,7 +113,7 @@ class DType:
         return 0, self.max if self.is_integer else 1
 
     def is_subtype_of(self, other: Any) -> builtins.bool:
-        return self == other
+        return builtins.bool(self == other)
 
     def _limits(self) -> Any:
         if self._kind not in "iuf":

@@ -86,11 +86,6 @@ def _compatible(first: Any, second: Any) -> bool:
 def _common(first: Any, second: Any) -> Any:
     if isinstance(first, TensorShape):
         return first.most_specific_compatible_shape(second)
-    if isinstance(first, TensorSpec) and isinstance(second, TensorSpec):
-        name = first.name if first.name == second.name else None
-        return TensorSpec(
-            _common(first.shape, second.shape), _common(first.dtype, second.dtype), name
-        )
     if isinstance(first, TypeSpec) and (parts := _parts(first, second)) is not None:
         fields = [_common(*pair) for pair in parts]
         return type(first)(*tfcore.nest.pack_sequence_as(first._serialize(), fields))
@@ -141,6 +136,12 @@ class TensorSpec(TypeSpec):
             return False
         same_dtype = self._dtype.is_compatible_with(other.dtype)
         return same_dtype and self._shape.is_compatible_with(other.shape)
+
+    def is_subtype_of(self, other: Any) -> bool:
+        if not isinstance(other, TensorSpec) or self._dtype is not other.dtype:
+            return False
+        names_fit = not self._name or not other.name or self._name == other.name
+        return names_fit and self._shape.is_subtype_of(other.shape)
 
     def _serialize(self) -> tuple[Any, ...]:
         return self._shape, self._dtype, self._name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,6 +34,22 @@ class Tensor(Operand):
 
     def _as_tensor(self) -> Tensor:
         return self
+
+    if TYPE_CHECKING:
+        # What one or both of the subclasses have, so that editors accept it of any tensor.
+        @property
+        def device(self) -> str: ...
+        @property
+        def op(self) -> Any: ...
+        @property
+        def name(self) -> str: ...
+        def set_shape(self, shape: Any) -> None: ...
+        def __array__(
+            self, dtype: Any = None, copy: bool | None = None
+        ) -> np.ndarray[Any, Any]: ...
+        def __len__(self) -> int: ...
+        def __int__(self) -> int: ...
+        def __float__(self) -> float: ...
 
 
 class EagerTensor(_core.TensorValue, Tensor):

@@ -2,13 +2,14 @@
 
 import inspect
 
+import numpy as np
 import pytest
 import tensorflow
 
 import api_names
 import docstring_examples
 import tfcore
-from tests.python.api_cases import CASES, assert_same, evaluate
+from tests.python.api_cases import CASES, INPUTS, assert_same, evaluate
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if not case.startswith("!")])
@@ -26,12 +27,37 @@ def test_exceptions_match(case):
     assert names[0] == names[1]
 
 
+def gradients(tf, case):
+    """Of a weighted sum of the real results, for each input that it depends on."""
+    inputs = {name: tf.constant(value) for name, value in INPUTS.items()}
+    sources = [tensor for tensor in inputs.values() if tensor.dtype.is_floating]
+    with tf.GradientTape() as tape:
+        tape.watch(sources)
+        total = tf.constant(0.0)
+        for result in evaluate(tf, case, inputs):
+            if result.dtype == tf.float32:
+                weights = np.cos(np.arange(result.shape.num_elements())).reshape(result.shape)
+                total += tf.reduce_sum(result * weights)
+    return [
+        tf.convert_to_tensor(g) for g in tape.gradient(total, sources, unconnected_gradients="zero")
+    ]
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case[0] not in "!="])
+def test_gradients_match(case):
+    try:
+        expected = gradients(tensorflow, case)
+    except LookupError as error:
+        pytest.skip(f"TensorFlow has none: {error}")
+    assert_same(gradients(tfcore, case), expected)
+
+
 def parameters(function):
-    """Those that can be passed by position, with the defaults that are plain values."""
+    """Those that can be passed by position, with plain defaults, and without experimental ones."""
     return [
         (p.name, p.default if isinstance(p.default, bool | int | float | str) else None)
         for p in inspect.signature(function).parameters.values()
-        if p.kind is p.POSITIONAL_OR_KEYWORD
+        if p.kind is p.POSITIONAL_OR_KEYWORD and not p.name.startswith("experimental_")
     ]
 
 

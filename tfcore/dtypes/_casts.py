@@ -44,7 +44,7 @@ def saturate_cast(value: Any, dtype: Any, name: str | None = None) -> Tensor:
         if abs(exact[0](rounded)) > abs(limit):
             rounded = np.nextafter(rounded, np.zeros_like(rounded))
         limits.append(rounded)
-    return cast(tf.clip_by_value(tensor, *limits), wanted, name)
+    return cast(tf.clip_by_value(tensor, limits[0], limits[1]), wanted, name)
 
 
 def bitcast(input: Any, type: Any, name: str | None = None) -> Tensor:

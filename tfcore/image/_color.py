@@ -60,7 +60,7 @@ def adjust_contrast(images: Any, contrast_factor: Any) -> Tensor:
 def adjust_gamma(image: Any, gamma: Any = 1, gain: Any = 1) -> Tensor:
     """Computes `gain * image ** gamma`."""
     image = require(to_tensor(gamma) >= 0, "gamma must not be negative.", to_tensor(image))
-    return _in_floats(image, lambda x: gain * x**gamma)
+    return _in_floats(image, lambda x: x**gamma * gain)
 
 
 def adjust_hue(image: Any, delta: Any, name: str | None = None) -> Tensor:
@@ -116,7 +116,7 @@ _YIQ = np.array(
     [
         [0.299, 0.587, 0.114],
         [0.59590059, -0.27455667, -0.32134392],
-        [0.2115, -0.52273617, 0.31119955],
+        [0.21153661, -0.52273617, 0.31119955],
     ]
 )
 _YUV = np.array(
@@ -134,7 +134,9 @@ def _mix(images: Any, rows: np.ndarray[Any, Any]) -> Tensor:
 
 def rgb_to_yiq(images: Any) -> Tensor:
     """To NTSC's luminance and chrominance."""
-    return _mix(images, _YIQ)
+    rows = _YIQ.copy()
+    rows[2, 0] = 0.2115  # TensorFlow rounds this weight, and only in this direction
+    return _mix(images, rows)
 
 
 def yiq_to_rgb(images: Any) -> Tensor:

@@ -41,9 +41,8 @@ def total_variation(images: Any, name: str | None = None) -> Tensor:
     """The sum of the absolute differences between neighbouring pixels of each image."""
     x = as_images(images)
     down, right = x[..., 1:, :, :] - x[..., :-1, :, :], x[..., 1:, :] - x[..., :-1, :]
-    return tf.add(
-        *(tf.reduce_sum(tf.abs(steps), [-3, -2, -1]) for steps in (down, right)), name=name
-    )
+    vertical, horizontal = (tf.reduce_sum(tf.abs(steps), [-3, -2, -1]) for steps in (down, right))
+    return tf.add(vertical, horizontal, name)
 
 
 def _comparable(first: Any, second: Any, max_val: Any) -> list[Tensor]:

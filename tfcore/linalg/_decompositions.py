@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -115,7 +114,8 @@ def eigh_tridiagonal(
 def _rounding_level(matrix: Tensor) -> Tensor:
     """The singular value, relative to the greatest, below which there is only rounding error."""
     dtype = matrix.dtype.real_dtype
-    return tf.cast(tf.reduce_max(tf.shape(matrix)[-2:]), dtype) * np.finfo(dtype.as_numpy_dtype).eps
+    size = tf.cast(tf.reduce_max(tf.shape(matrix)[-2:]), dtype)
+    return size * float(np.finfo(dtype.as_numpy_dtype).eps)
 
 
 def matrix_rank(
@@ -134,10 +134,8 @@ def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: str | Non
     matrix = to_tensor(a)
     s, u, v = svd(matrix)
     cutoff = tf.reduce_max(s, -1) * (10 * _rounding_level(matrix) if rcond is None else rcond)
-    kept = tf.cast(tf.where(s > cutoff[..., None], s, math.inf)[..., None, :], matrix.dtype)
+    is_kept = s > cutoff[..., None]
+    inverses = tf.where(is_kept, 1 / tf.where(is_kept, s, 1), 0)
     return tf.matmul(
-        tf.math.divide_no_nan(v, tf.where(tf.math.is_inf(tf.math.real(kept)), 0, kept)),
-        u,
-        adjoint_b=True,
-        name=name,
+        v * tf.cast(inverses[..., None, :], matrix.dtype), u, adjoint_b=True, name=name
     )

@@ -111,7 +111,7 @@ def _vector_norm(sizes: Tensor, ord: Any, axis: Any) -> Tensor:
         return tf.reduce_sum(sizes, axis, True)
     if ord == math.inf:
         return tf.reduce_max(sizes, axis, True)
-    return tf.reduce_sum(sizes**ord, axis, True) ** (1 / ord)
+    return tf.pow(tf.reduce_sum(sizes**ord, axis, True), 1 / ord)
 
 
 def _matrix_norm(tensor: Tensor, ord: Any, axes: tuple[int, ...]) -> Tensor:

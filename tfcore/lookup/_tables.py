@@ -210,7 +210,7 @@ class MutableHashTable(_MutableTable):
             "MutableHashTableOfTensorsV2", "AnonymousMutableHashTableOfTensors", value_shape=shape
         )
 
-    def lookup(
+    def lookup(  # type: ignore[override]
         self, keys: Any, dynamic_default_values: Any = None, name: str | None = None
     ) -> Tensor:
         """The value of each key. `dynamic_default_values` is one default, or one for each key."""

@@ -102,7 +102,7 @@ def general_dropout(
         raise ValueError(f"rate must be a scalar that is at least 0 and below 1, not {rate!r}.")
     elif rate == 0:
         seed_attrs(None)  # so that the rate does not change what later ops draw
-        return x
+        return tf.convert_to_tensor(x)
     else:
         rate = float(rate)
         scaled = x * (1 / (1 - rate))

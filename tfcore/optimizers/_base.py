@@ -389,8 +389,7 @@ class Optimizer(Trackable):
             clipped = _gradients.clip_by_norm(gradients, self.global_clipnorm)
             return list(map(tf.convert_to_tensor, clipped))
         if self.clipvalue and self.clipvalue > 0:
-            dense = map(tf.convert_to_tensor, gradients)
-            return [tf.clip_by_value(g, -self.clipvalue, self.clipvalue) for g in dense]
+            return [tf.clip_by_value(g, -self.clipvalue, self.clipvalue) for g in gradients]
         return gradients
 
     # Configs

@@ -54,7 +54,7 @@ def fit_last_axis(tensor: Tensor, length: Any) -> Tensor:
     """Crops the last axis, or pads it with zeros."""
     have, known = dims_of(tensor)[-1], static_int(length)
     if isinstance(have, int) and known is not None:
-        missing = known - have
+        missing: Any = known - have
         if missing <= 0:
             return tensor if missing == 0 else tensor[..., :known]
     else:
