@@ -110,7 +110,7 @@ def banded_triangular_solve(
     return triangular_solve(matrix, rhs, lower, adjoint, name)
 
 
-def _three_diagonals(diagonals: Any, diagonals_format: str) -> Tensor:
+def three_diagonals(diagonals: Any, diagonals_format: str) -> Tensor:
     """As rows: the superdiagonal, padded at its end; the diagonal; the subdiagonal,
     padded at its start.
     """
@@ -138,7 +138,7 @@ def tridiagonal_matmul(
     diagonals: Any, rhs: Any, diagonals_format: str = "compact", name: str | None = None
 ) -> Tensor:
     """Multiplies a tridiagonal matrix by `rhs`."""
-    rows = _three_diagonals(diagonals, diagonals_format)[..., None]
+    rows = three_diagonals(diagonals, diagonals_format)[..., None]
     rhs = to_tensor(rhs, rows.dtype)
     zero = tf.zeros_like(rhs[..., :1, :])
     above = tf.concat([rows[..., 0, :-1, :] * rhs[..., 1:, :], zero], -2)
@@ -157,7 +157,7 @@ def tridiagonal_solve(
     perturb_singular: bool = False,
 ) -> Tensor:
     """`solve` for a tridiagonal matrix. `rhs` may hold vectors."""
-    rows = _three_diagonals(diagonals, diagonals_format)
+    rows = three_diagonals(diagonals, diagonals_format)
     rhs = to_tensor(rhs, rows.dtype)
     rhs = tf.math.conj(rhs) if conjugate_rhs else rhs
     is_vector = rhs.ndim == known_rank(rows) - 1
