@@ -114,7 +114,11 @@ from tfcore._control_flow.tensor_array import (
     TensorArray as TensorArray,
     TensorArraySpec as TensorArraySpec,
 )
-from tfcore._convert import constant as constant, convert_to_tensor as convert_to_tensor
+from tfcore._convert import (
+    constant as constant,
+    convert_to_tensor as convert_to_tensor,
+    register_tensor_conversion_function as register_tensor_conversion_function,
+)
 from tfcore._device import DeviceSpec as DeviceSpec, device as device
 from tfcore._dtypes import (
     DType as DType,

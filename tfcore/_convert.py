@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,10 +20,36 @@ if TYPE_CHECKING:
     import tfcore._apply
 
 
+_conversions: list[tuple[int, Any, Callable[..., Any]]] = []
+
+
+def register_tensor_conversion_function(
+    base_type: Any, conversion_func: Callable[..., Any], priority: int = 100
+) -> None:
+    """Lets ops take instances of a class, through `conversion_func(value, dtype, name, as_ref)`.
+
+    Lower priorities are tried first. A class of your own can define `__tf_tensor__` instead.
+    """
+    for cls in base_type if isinstance(base_type, tuple) else [base_type]:
+        if not isinstance(cls, type) or issubclass(cls, int | float | np.ndarray | np.generic):
+            raise TypeError(f"Cannot register a conversion for {cls!r}.")
+    if not callable(conversion_func):
+        raise TypeError(f"conversion_func must be callable, not {conversion_func!r}.")
+    _conversions.append((priority, base_type, conversion_func))
+    _conversions.sort(key=lambda entry: entry[0])
+
+
 def to_tensor(value: Any, dtype: DType | None = None, hint: DType | None = None) -> Tensor:
     """Converts a value, and leaves a tensor as it is whatever its dtype. Constants stay eager."""
     if isinstance(value, Operand):
         return value._as_tensor()
+    if hasattr(value, "__tf_tensor__"):
+        return to_tensor(value.__tf_tensor__(dtype=dtype, name=None))
+    for _, classes, convert in _conversions:
+        if isinstance(value, classes):
+            converted = convert(value, dtype=dtype, name=None, as_ref=False)
+            if converted is not NotImplemented:
+                return to_tensor(converted)
     try:
         return to_eager(value, dtype, hint)
     except HoldsTensorsError:

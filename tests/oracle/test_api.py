@@ -47,7 +47,7 @@ def gradients(tf, case):
 def test_gradients_match(case):
     try:
         expected = gradients(tensorflow, case)
-    except LookupError as error:
+    except (LookupError, tensorflow.errors.InvalidArgumentError) as error:
         pytest.skip(f"TensorFlow has none: {error}")
     assert_same(gradients(tfcore, case), expected)
 

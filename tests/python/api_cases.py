@@ -44,6 +44,26 @@ squared_difference subtract truediv xdivy xlog1py xlogy"""
 _REDUCTIONS = "euclidean_norm logsumexp max mean min prod std sum variance"
 _METHODS = "area bicubic bilinear gaussian lanczos3 lanczos5 mitchellcubic nearest"
 
+_OPERATORS = [
+    "FullMatrix(m)",
+    "LowerTriangular(m)",
+    "Diag(x[:2])",
+    "ScaledIdentity(3, v[:2])",
+    "Identity(3, [2])",
+    "Permutation([2, 0, 1])",
+    "Householder(x[:2])",
+    "Toeplitz(m[0, 0], x[0])",
+    'Tridiag(m, "matrix")',
+    "Adjoint(@FullMatrix(m))",
+    "Inversion(@LowerTriangular(m))",
+    "Composition([@Diag(p[0]), @FullMatrix(m)])",
+    "Kronecker([@Diag(p[0, :1]), @FullMatrix(m)])",
+    "BlockDiag([@Diag(p[0, :1]), @FullMatrix(m[:, :2, :2])])",
+    "BlockLowerTriangular([[@Diag(p[0, :1])], [@FullMatrix(x[:2, :1]), "
+    "@FullMatrix(m[0, :2, :2])]])",
+    "LowRankUpdate(@FullMatrix(m), x[:3, :2], p[0, :2])",
+]
+_USES = "a.to_dense(), a.matmul(t, True), a.solve(t), a.matvec(y[0]), a.determinant(), a.log_abs_determinant(), a.trace(), a.shape_tensor(), a.H.inverse().to_dense()"
 _WRITTEN = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 
 CASES = [
@@ -56,6 +76,10 @@ CASES = [
     *(
         f"[tf.image.resize(img, [5, 17], {name!r}, antialias=a) for a in (False, True)]"
         for name in _METHODS.split()
+    ),
+    *(
+        f"=[({_USES}) for a in [@{made}]]".replace("@", "tf.linalg.LinearOperator")
+        for made in _OPERATORS
     ),
     *_WRITTEN.strip().splitlines(),
 ]

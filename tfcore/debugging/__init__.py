@@ -5,6 +5,10 @@ from tfcore.config._devices import (
     get_log_device_placement as get_log_device_placement,
     set_log_device_placement as set_log_device_placement,
 )
+from tfcore.debugging._tracebacks import (
+    disable_traceback_filtering as disable_traceback_filtering,
+    is_traceback_filtering_enabled as is_traceback_filtering_enabled,
+)
 from tfcore.debugging._types import (
     assert_integer as assert_integer,
     assert_proper_iterable as assert_proper_iterable,

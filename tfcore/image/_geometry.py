@@ -266,14 +266,27 @@ def extract_glimpse(
 
     `offsets` may be `normalized` to fractions of the image, and `centered` on its middle.
     """
-    return apply_single(
-        "ExtractGlimpseV2",
-        input,
-        size,
-        offsets,
-        centered=centered,
-        normalized=normalized,
-        uniform_noise=False,
-        noise=noise,
-        name=name,
-    )
+    images, offsets = to_tensor(input, tf.float32), to_tensor(offsets, tf.float32)
+    if noise not in ("zero", "uniform", "gaussian"):
+        raise invalid_argument(f"noise must be zero, uniform or gaussian, not {noise!r}.")
+    _, height, width, _ = dims_of(images)
+    extent, window = tf.cast([height, width], tf.float32), tf.cast(size, tf.float32)
+    if normalized:
+        offsets = (offsets + 1) * extent / 2 - window / 2 if centered else offsets * extent
+    elif centered:
+        offsets += extent / 2
+    corners = tf.cast(offsets, tf.int32)
+    rows, columns = corners[:, :1] + tf.range(size[0]), corners[:, 1:] + tf.range(size[1])
+    glimpses = tf.gather(images, tf.clip_by_value(rows, 0, height - 1), axis=1, batch_dims=1)
+    glimpses = tf.gather(glimpses, tf.clip_by_value(columns, 0, width - 1), axis=2, batch_dims=1)
+    inside = ((rows >= 0) & (rows < height))[:, :, None] & ((columns >= 0) & (columns < width))[
+        :, None
+    ]
+    filler: Any = 0.0
+    if noise == "uniform":
+        low, high = tf.reduce_min(images, [1, 2, 3], True), tf.reduce_max(images, [1, 2, 3], True)
+        filler = tf.random.uniform(tf.shape(glimpses), low, high)
+    elif noise == "gaussian":
+        mean, variance = tf.nn.moments(images, [1, 2], keepdims=True)
+        filler = tf.random.normal(tf.shape(glimpses), mean, tf.sqrt(variance))
+    return tf.where(inside[..., None], glimpses, filler, name)

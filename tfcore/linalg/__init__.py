@@ -2,6 +2,15 @@
 
 from tfcore import _missing
 from tfcore._arrays.creation import eye as eye
+from tfcore.linalg._composite_operators import (
+    LinearOperatorAdjoint as LinearOperatorAdjoint,
+    LinearOperatorBlockDiag as LinearOperatorBlockDiag,
+    LinearOperatorBlockLowerTriangular as LinearOperatorBlockLowerTriangular,
+    LinearOperatorComposition as LinearOperatorComposition,
+    LinearOperatorInversion as LinearOperatorInversion,
+    LinearOperatorKronecker as LinearOperatorKronecker,
+    LinearOperatorLowRankUpdate as LinearOperatorLowRankUpdate,
+)
 from tfcore.linalg._decompositions import (
     cholesky as cholesky,
     det as det,
@@ -18,12 +27,26 @@ from tfcore.linalg._decompositions import (
     slogdet as slogdet,
     svd as svd,
 )
+from tfcore.linalg._operator import LinearOperator as LinearOperator
 from tfcore.linalg._products import (
     cross as cross,
     einsum as einsum,
     matmul as matmul,
     matvec as matvec,
     tensordot as tensordot,
+)
+from tfcore.linalg._simple_operators import (
+    LinearOperatorCirculant as LinearOperatorCirculant,
+    LinearOperatorDiag as LinearOperatorDiag,
+    LinearOperatorFullMatrix as LinearOperatorFullMatrix,
+    LinearOperatorHouseholder as LinearOperatorHouseholder,
+    LinearOperatorIdentity as LinearOperatorIdentity,
+    LinearOperatorLowerTriangular as LinearOperatorLowerTriangular,
+    LinearOperatorPermutation as LinearOperatorPermutation,
+    LinearOperatorScaledIdentity as LinearOperatorScaledIdentity,
+    LinearOperatorToeplitz as LinearOperatorToeplitz,
+    LinearOperatorTridiag as LinearOperatorTridiag,
+    LinearOperatorZeros as LinearOperatorZeros,
 )
 from tfcore.linalg._solvers import (
     banded_triangular_solve as banded_triangular_solve,

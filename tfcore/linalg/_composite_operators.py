@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import builtins
-import math
-import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 import tfcore as tf
-from tfcore._apply import apply_op, apply_single
-from tfcore._arrays.support import (all_axes, dims_of, index_tensor, invalid_argument, known_rank, positive_axis, require)
-from tfcore._convert import to_matching_tensors, to_tensor
-from tfcore._static import get_static_value, static_int
+from tfcore._arrays.support import (
+    dims_of,
+)
 from tfcore._tensor import Tensor
-import functools
 from tfcore.linalg._operator import LinearOperator, adjoint_if, broadcast_batches, keep
 
-
-
-
 _HINTS = ("is_non_singular", "is_self_adjoint", "is_positive_definite")
+
 
 class _Composite(LinearOperator):
     # The hints that hold of the whole if they hold of every part.
@@ -38,6 +30,7 @@ class _Composite(LinearOperator):
             if getattr(self, hint) is None and all(getattr(part, hint) for part in parts):
                 setattr(self, hint, True)
 
+
 class _OfOne(_Composite):
     def __init__(self, operator: LinearOperator, *args: Any, **hints: Any) -> None:
         super().__init__([operator], *args, **hints)
@@ -46,6 +39,7 @@ class _OfOne(_Composite):
     def operator(self) -> LinearOperator:
         only: LinearOperator = self.operators[0]
         return only
+
 
 class LinearOperatorAdjoint(_OfOne):
     """The conjugate transpose of an operator."""
@@ -58,6 +52,7 @@ class LinearOperatorAdjoint(_OfOne):
 
     def _solve(self, rhs: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         return self.operator._solve(rhs, not adjoint, adjoint_arg)
+
 
 class LinearOperatorInversion(_OfOne):
     """The inverse of an operator."""
@@ -74,6 +69,7 @@ class LinearOperatorInversion(_OfOne):
     def _solve(self, rhs: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         return self.operator._matmul(rhs, adjoint, adjoint_arg)
 
+
 class LinearOperatorComposition(_Composite):
     """The product of a list of operators."""
 
@@ -88,6 +84,7 @@ class LinearOperatorComposition(_Composite):
             x = part.matmul(x, adjoint)
         return x
 
+
 class LinearOperatorKronecker(_Composite):
     """The Kronecker product of a list of operators."""
 
@@ -99,6 +96,7 @@ class LinearOperatorKronecker(_Composite):
             product = tf.reshape(blocks, [*batch, a * b, c * d])
         return product
 
+
 def _from_blocks(rows: list[dict[int, LinearOperator]]) -> Tensor:
     """Each row has its blocks by their column, among them the one on the diagonal."""
     matrices = iter(broadcast_batches([block.to_dense() for row in rows for block in row.values()]))
@@ -109,13 +107,17 @@ def _from_blocks(rows: list[dict[int, LinearOperator]]) -> Tensor:
             return dense[i][j]
         return tf.zeros([*dims_of(dense[i][i])[:-1], dims_of(dense[j][j])[-1]], dense[i][i].dtype)
 
-    return tf.concat([tf.concat([block(i, j) for j in range(len(rows))], -1) for i in range(len(rows))], -2)
+    return tf.concat(
+        [tf.concat([block(i, j) for j in range(len(rows))], -1) for i in range(len(rows))], -2
+    )
+
 
 class LinearOperatorBlockDiag(_Composite):
     """A list of operators along the diagonal."""
 
     def _to_dense(self) -> Tensor:
         return _from_blocks([{i: part} for i, part in enumerate(self.operators)])
+
 
 class LinearOperatorBlockLowerTriangular(_Composite):
     """Rows of operators, each of which ends on the diagonal."""
@@ -125,10 +127,20 @@ class LinearOperatorBlockLowerTriangular(_Composite):
     def _to_dense(self) -> Tensor:
         return _from_blocks([dict(enumerate(row)) for row in self.operators])
 
+
 class LinearOperatorLowRankUpdate(LinearOperator):
     """An operator plus `u @ diag(diag_update) @ adjoint(v)`. By default `v` is `u`."""
 
-    def __init__(self, base_operator: LinearOperator, u: Any, diag_update: Any = None, v: Any = None, is_diag_update_positive: Any = None, *args: Any, **hints: Any) -> None:
+    def __init__(
+        self,
+        base_operator: LinearOperator,
+        u: Any,
+        diag_update: Any = None,
+        v: Any = None,
+        is_diag_update_positive: Any = None,
+        *args: Any,
+        **hints: Any,
+    ) -> None:
         super().__init__(base_operator.dtype, None, *args, **hints)
         self.base_operator, self.u = base_operator, keep(u)
         self.diag_update = None if diag_update is None else keep(diag_update)
@@ -137,4 +149,3 @@ class LinearOperatorLowRankUpdate(LinearOperator):
     def _to_dense(self) -> Tensor:
         left = self.u if self.diag_update is None else self.u * self.diag_update[..., None, :]
         return self.base_operator.add_to_tensor(tf.matmul(left, self.v, adjoint_b=True))
-

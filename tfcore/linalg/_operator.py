@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import builtins
-import math
-import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 import tfcore as tf
-from tfcore._apply import apply_op, apply_single
-from tfcore._arrays.support import (all_axes, dims_of, index_tensor, invalid_argument, known_rank, positive_axis, require)
-from tfcore._convert import to_matching_tensors, to_tensor
-from tfcore._static import get_static_value, static_int
-from tfcore._tensor import Tensor
 from tfcore._module import Module
 from tfcore._shape import Dimension
-
-
+from tfcore._tensor import Tensor
 
 Hint = bool | None
+
 
 class LinearOperator(Module):
     """A batch of matrices. The `is_` hints are promises, which nothing checks.
@@ -30,7 +22,17 @@ class LinearOperator(Module):
     own for is computed from the dense matrix.
     """
 
-    def __init__(self, dtype: Any, graph_parents: Any = None, is_non_singular: Hint = None, is_self_adjoint: Hint = None, is_positive_definite: Hint = None, is_square: Hint = None, name: str | None = None, parameters: Any = None) -> None:
+    def __init__(
+        self,
+        dtype: Any,
+        graph_parents: Any = None,
+        is_non_singular: Hint = None,
+        is_self_adjoint: Hint = None,
+        is_positive_definite: Hint = None,
+        is_square: Hint = None,
+        name: str | None = None,
+        parameters: Any = None,
+    ) -> None:
         super().__init__(name=name or type(self).__name__)
         if is_positive_definite and is_non_singular is False:
             raise ValueError("A positive definite matrix is never singular.")
@@ -95,10 +97,18 @@ class LinearOperator(Module):
     @property
     def is_square(self) -> Hint:
         sides = self.shape[-2], self.shape[-1]
-        return sides[0] == sides[1] if self._is_square is None and None not in sides else self._is_square
+        return (
+            sides[0] == sides[1]
+            if self._is_square is None and None not in sides
+            else self._is_square
+        )
 
     def shape_tensor(self, name: str = "shape_tensor") -> Tensor:
-        return tf.convert_to_tensor(self.shape) if self.shape.is_fully_defined() else self._shape_tensor()
+        return (
+            tf.convert_to_tensor(self.shape)
+            if self.shape.is_fully_defined()
+            else self._shape_tensor()
+        )
 
     def batch_shape_tensor(self, name: str = "batch_shape_tensor") -> Tensor:
         return self.shape_tensor()[:-2]
@@ -115,10 +125,14 @@ class LinearOperator(Module):
     def to_dense(self, name: str = "to_dense") -> Tensor:
         return self._to_dense()
 
-    def matmul(self, x: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "matmul") -> Any:
+    def matmul(
+        self, x: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "matmul"
+    ) -> Any:
         """The product with a batch of matrices; with another operator, an operator."""
         if isinstance(x, LinearOperator):
-            return tf.linalg.LinearOperatorComposition([self.H if adjoint else self, x.H if adjoint_arg else x])
+            return tf.linalg.LinearOperatorComposition(
+                [self.H if adjoint else self, x.H if adjoint_arg else x]
+            )
         return self._matmul(tf.convert_to_tensor(x, self.dtype), adjoint, adjoint_arg)
 
     def __matmul__(self, other: Any) -> Any:
@@ -131,7 +145,9 @@ class LinearOperator(Module):
         if self.is_square is False:
             raise NotImplementedError(f"Cannot {action} an operator that is not square.")
 
-    def solve(self, rhs: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "solve") -> Any:
+    def solve(
+        self, rhs: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str = "solve"
+    ) -> Any:
         self._require_square("solve with")
         if isinstance(rhs, LinearOperator):
             return self.inverse().matmul(rhs, adjoint, adjoint_arg)
@@ -182,10 +198,15 @@ class LinearOperator(Module):
     def cholesky(self, name: str = "cholesky") -> LinearOperator:
         if not (self.is_self_adjoint and self.is_positive_definite):
             raise ValueError("cholesky needs the hints is_self_adjoint and is_positive_definite.")
-        return tf.linalg.LinearOperatorLowerTriangular(tf.linalg.cholesky(self.to_dense()), is_non_singular=True)
+        return tf.linalg.LinearOperatorLowerTriangular(
+            tf.linalg.cholesky(self.to_dense()), is_non_singular=True
+        )
 
     def assert_non_singular(self, name: str = "assert_non_singular") -> Any:
-        limit = 1 / (np.finfo(self.dtype.as_numpy_dtype).eps * tf.cast(tf.maximum(self.domain_dimension_tensor(), 100), self.dtype.real_dtype))
+        limit = 1 / (
+            np.finfo(self.dtype.as_numpy_dtype).eps
+            * tf.cast(tf.maximum(self.domain_dimension_tensor(), 100), self.dtype.real_dtype)
+        )
         return tf.debugging.assert_less(self.cond(), limit, "The operator is singular.")
 
     def assert_positive_definite(self, name: str = "assert_positive_definite") -> Any:
@@ -195,17 +216,21 @@ class LinearOperator(Module):
 
     def assert_self_adjoint(self, name: str = "assert_self_adjoint") -> Any:
         dense = self.to_dense()
-        return tf.debugging.assert_equal(dense, tf.linalg.adjoint(dense), "The operator is not self-adjoint.")
+        return tf.debugging.assert_equal(
+            dense, tf.linalg.adjoint(dense), "The operator is not self-adjoint."
+        )
+
 
 def adjoint_if(is_wanted: bool, matrix: Tensor) -> Tensor:
     return tf.linalg.adjoint(matrix) if is_wanted else matrix
+
 
 def broadcast_batches(matrices: Sequence[Tensor]) -> list[Tensor]:
     """Gives all of them the same leading axes."""
     zero = sum((tf.zeros_like(tf.reduce_sum(m[..., :0, :0], [-2, -1], True)) for m in matrices), 0)
     return [matrix + zero for matrix in matrices]
 
+
 def keep(value: Any) -> Any:
     """A variable stays one, so that the operator follows its value and gradients reach it."""
     return value if isinstance(value, tf.Variable) else tf.convert_to_tensor(value)
-

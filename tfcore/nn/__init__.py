@@ -83,8 +83,6 @@ from tfcore.nn._pooling import (
     avg_pool2d as avg_pool2d,
     avg_pool3d as avg_pool3d,
     depth_to_space as depth_to_space,
-    fractional_avg_pool as fractional_avg_pool,
-    fractional_max_pool as fractional_max_pool,
     max_pool as max_pool,
     max_pool1d as max_pool1d,
     max_pool2d as max_pool2d,

@@ -42,7 +42,7 @@ def ctc_loss(
         tf.gather(tf.transpose(scores, [1, 0, 2]), states, axis=2, batch_dims=1), [1, 0, 2]
     )
     # Finite, so that gradients are too.
-    never = tf.cast(float(scores.dtype.min) / 8, scores.dtype)
+    never = tf.constant(float(scores.dtype.min) / 8, scores.dtype)
 
     def shifted(values: Tensor, count: int, filler: Any) -> Tensor:
         return tf.pad(values, [[0, 0], [count, 0]], constant_values=filler)[:, :-count]

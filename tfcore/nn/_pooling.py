@@ -9,7 +9,6 @@ from tfcore._apply import apply_op, apply_single
 from tfcore._convert import to_tensor
 from tfcore._tensor import Tensor
 from tfcore.nn._windows import Layout, with_space_to_batch
-from tfcore.random._seeds import seed_attrs
 
 
 def _pool(
@@ -201,55 +200,4 @@ def depth_to_space(
     """The reverse of `space_to_depth`."""
     return apply_single(
         "DepthToSpace", input, block_size=block_size, data_format=data_format, name=name
-    )
-
-
-def _fractional(
-    op: str,
-    value: Any,
-    pooling_ratio: Any,
-    pseudo_random: bool,
-    overlapping: bool,
-    seed: int,
-    name: str | None,
-) -> Any:
-    ratios = Layout(2, None).per_axis(pooling_ratio, "pooling_ratio")
-    seeds = seed_attrs(seed) if seed else {}
-    return apply_op(
-        op,
-        value,
-        pooling_ratio=ratios,
-        pseudo_random=pseudo_random,
-        overlapping=overlapping,
-        deterministic=bool(seed),
-        **seeds,
-        name=name,
-    )
-
-
-def fractional_max_pool(
-    value: Any,
-    pooling_ratio: Any,
-    pseudo_random: bool = False,
-    overlapping: bool = False,
-    seed: int = 0,
-    name: str | None = None,
-) -> Any:
-    """The maxima of random regions that shrink images by a ratio, and the regions' edges."""
-    return _fractional(
-        "FractionalMaxPool", value, pooling_ratio, pseudo_random, overlapping, seed, name
-    )
-
-
-def fractional_avg_pool(
-    value: Any,
-    pooling_ratio: Any,
-    pseudo_random: bool = False,
-    overlapping: bool = False,
-    seed: int = 0,
-    name: str | None = None,
-) -> Any:
-    """The means of random regions that shrink images by a ratio, and the regions' edges."""
-    return _fractional(
-        "FractionalAvgPool", value, pooling_ratio, pseudo_random, overlapping, seed, name
     )

@@ -48,14 +48,16 @@ if TYPE_CHECKING:
 from tfcore.compat.v1._signatures import *  # type: ignore[assignment]
 
 if TYPE_CHECKING:
+    import tfcore.compat.v1.image as image  # noqa: F401
+    import tfcore.compat.v1.nn as nn  # noqa: F401
     import tfcore.compat.v1.saved_model as saved_model  # noqa: F401
     import tfcore.compat.v1.train as train  # noqa: F401
-    from tfcore import config as config, linalg as linalg, nn as nn, sysconfig as sysconfig
+    from tfcore import config as config, linalg as linalg, sysconfig as sysconfig
 
 disable_v2_behavior = disable_eager_execution
 
 _MESSAGES = ("AttrValue", "ConfigProto", "GraphDef", "MetaGraphDef", "NodeDef")
-_SUBMODULES = ("saved_model", "train")
+_SUBMODULES = ("image", "nn", "saved_model", "train")
 
 
 def __getattr__(name: str) -> Any:
