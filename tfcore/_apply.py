@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from tfcore import _context, _core, _dtypes, _recording
 from tfcore._attrs import Attr, encode_attr
@@ -26,10 +27,16 @@ _prepare = lru_cache(maxsize=_MOST_KERNELS)(_core.PreparedOp)
 _shortcuts: dict[bytes, tuple[Any, ...]] = {}
 
 
+#: Whatever else keeps the kernels of random ops. Each has `_forget_kernels`.
+kernel_holders: WeakSet[Any] = WeakSet()
+
+
 def forget_kernels() -> None:
     """Has each op build its kernel anew."""
     _prepare.cache_clear()
     _shortcuts.clear()
+    for holder in list(kernel_holders):
+        holder._forget_kernels()
 
 
 def apply_op(op: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:

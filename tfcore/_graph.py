@@ -176,7 +176,16 @@ class Graph:
         name: str | None,
     ) -> Operation:
         schema.check_dtypes(arguments, attrs)
-        inputs = [tensor for argument in arguments for tensor in argument]
+        name = name or schema.name
+        name = name if name.endswith("/") else self.unique_name(name) + "/"
+        inputs = []
+        for arg, tensors in zip(schema.inputs, arguments, strict=True):
+            for position, tensor in enumerate(tensors):
+                if isinstance(tensor, EagerTensor) and tensor.dtype.is_numpy_compatible:
+                    with self.name_scope(name):
+                        label = f"{arg.name}_{position}" if arg.is_list else arg.name
+                        tensor = self._add_constant(tensor, label)
+                inputs.append(tensor)
         return self._add_node(schema.name, inputs, attrs, name)
 
     def _add_constant(self, value: EagerTensor, name: str) -> SymbolicTensor:

@@ -58,7 +58,15 @@ def _group(operations: list[Any], name: str) -> Operation | None:
 
 def global_variables_initializer() -> Operation | None:
     """An operation that gives the graph's variables their initial values."""
-    return _group([variable.initializer for variable in global_variables()], "init")
+    return variables_initializer(global_variables())
+
+
+def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Operation | None:
+    return _group([variable.initializer for variable in var_list], name)
+
+
+def local_variables_initializer() -> Operation | None:
+    return variables_initializer(get_collection(GraphKeys.LOCAL_VARIABLES))
 
 
 def tables_initializer(name: str = "init_all_tables") -> Operation | None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-#: By the id of an object that still lacks some of what a checkpoint has for it: what to call to try
-#: again. See _objects/restore.py.
-waiting: dict[int, list[Callable[[], None]]] = {}
+if TYPE_CHECKING:
+    from tfcore._objects.restore import Attempt
+
+#: By the id of an object that still lacks some of what a checkpoint has for it.
+waiting: dict[int, list[Attempt]] = {}
 #: The ids of those that wait for an item of a list or dict, whose arrival nothing announces.
 waiting_for_items: set[int] = set()
 #: Assets by the id of their path's tensor, which a function must capture and not copy.
@@ -17,12 +18,14 @@ assets: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 def retry(object_id: int) -> None:
     for attempt in list(waiting.get(object_id, ())):
-        attempt()
+        attempt.run()
 
 
 def retry_items() -> None:
     for object_id in list(waiting_for_items):
-        retry(object_id)
+        for attempt in list(waiting.get(object_id, ())):
+            if attempt.has_new_items():
+                attempt.run()
 
 
 class Trackable:
@@ -41,7 +44,7 @@ class Trackable:
 
 
 class HandleOnFirstUse:
-    """Serves the `_handle` of a variable that was made while a list or dict waited for items.
+    """Serves the `_handle` of an unrestored variable, while a list or dict waits for items.
 
     The variable may have become such an item since, and then has its value restored first.
     """
@@ -60,5 +63,12 @@ class HandleOnFirstUse:
 
 
 def watch_first_use(variable: Any) -> None:
-    if waiting_for_items:
-        vars(variable)["_unsettled_handle"] = vars(variable).pop("_handle")
+    state = vars(variable)
+    if waiting_for_items and "_handle" in state:
+        state["_unsettled_handle"] = state["_handle"]
+        del state["_handle"]
+
+
+def stop_watching(variable: Any) -> None:
+    state = vars(variable)
+    state.setdefault("_handle", state.get("_unsettled_handle"))

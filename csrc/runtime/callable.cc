@@ -216,7 +216,8 @@ class SubgraphCallable final : public Callable {
             return !takes_handles_ && !variable.device() && policy_.MayFreeze(variable);
           });
     }
-    compiled->plan = Compile(region);
+    random_kernels_.taken.clear();
+    compiled->plan = Compile(region, random_kernels_);
     TrimAllocator();  // Folding and packing leave behind blocks of sizes that no run asks for.
     return compiled;
   }
@@ -231,6 +232,7 @@ class SubgraphCallable final : public Callable {
   bool takes_handles_ = false;
 
   Mutex mutex_;
+  RandomKernels random_kernels_;
   std::list<Variant> variants_;
   uint64_t settings_version_ = 0;
   FreezePolicy policy_;

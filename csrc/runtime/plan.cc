@@ -22,7 +22,9 @@ class KernelCache {
     std::vector<bool> is_released;
   };
 
-  const Entry& KernelFor(const Step& step, const NodeSpec& node) {
+  const Entry& KernelFor(const Step& step, const NodeSpec& node, RandomKernels& random) {
+    if (node.op->is_stateful && node.attrs.Has("seed2"))
+      return unshared_ = Resume(step, node, random);
     std::vector<const void*> key{node.op, step.placement.device};
     bool has_large_constant = false;
     for (const Value& input : step.inputs) {
@@ -40,11 +42,23 @@ class KernelCache {
  private:
   static constexpr int64_t kLargeConstant = 256;
 
-  static Entry Build(const Step& step, const NodeSpec& node) {
+  static Entry Resume(const Step& step, const NodeSpec& node, RandomKernels& random) {
+    const RandomKernels::Key key{node.name, step.placement.device};
+    std::deque<RandomKernels::Entry>& entries = random.entries[key];
+    const size_t position = random.taken[key]++;
+    if (position == entries.size()) entries.push_back({node});
+    RandomKernels::Entry& kept = entries[position];
+    // A graph optimizer may have put another node under the name.
+    if (kept.node.op != node.op || kept.node.attrs != node.attrs) return Build(step, node);
+    if (!kept.kernel) kept.kernel = Build(step, kept.node, false).kernel;
+    return {&node, kept.kernel, std::vector<bool>(step.inputs.size())};
+  }
+
+  static Entry Build(const Step& step, const NodeSpec& node, bool shows_constants = true) {
     std::vector<Tensor> constants;
     constants.reserve(step.inputs.size());
     for (const Value& input : step.inputs) {
-      constants.push_back(input.constant() ? *input.constant() : Tensor());
+      constants.push_back(shows_constants && input.constant() ? *input.constant() : Tensor());
     }
     KernelSetup setup(node, constants);
     Entry entry{&node};
@@ -67,7 +81,7 @@ class KernelCache {
 // Step::mark is the step's first slot or, for a constant, its index in the pool once it has one.
 class Compiler {
  public:
-  explicit Compiler(Region& region) : region_(region) {}
+  Compiler(Region& region, RandomKernels& random) : region_(region), random_(random) {}
 
   Plan Run() {
     plan_.constants.emplace_back();  // What a kernel gets in place of a constant that it released.
@@ -142,8 +156,9 @@ class Compiler {
       if (step.uses > 0) loops_.back().next_iterations.push_back(step.mark);
     }
 
-    const KernelCache::Entry* built =
-        step.kind == Kind::kKernel ? &kernels_.KernelFor(step, *instruction.node) : nullptr;
+    const KernelCache::Entry* built = step.kind == Kind::kKernel
+                                          ? &kernels_.KernelFor(step, *instruction.node, random_)
+                                          : nullptr;
     if (built) instruction.kernel = built->kernel;
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       const Value input = step.inputs[i];
@@ -157,7 +172,7 @@ class Compiler {
       if (input.step->kind == Kind::kConstant && --input.step->uses == 0)
         input.step->constant.Reset();
     }
-    for (Region& inner : step.regions) instruction.regions.push_back(Compile(inner));
+    for (Region& inner : step.regions) instruction.regions.push_back(Compile(inner, random_));
     plan_.most_inputs = std::max(plan_.most_inputs, static_cast<int>(instruction.inputs.size()));
     plan_.instructions.push_back(std::move(instruction));
   }
@@ -184,6 +199,7 @@ class Compiler {
   }
 
   Region& region_;
+  RandomKernels& random_;
   Plan plan_;
   KernelCache kernels_;
   std::vector<int> last_use_;  // by slot: an instruction, kUnused or kResult
@@ -192,7 +208,7 @@ class Compiler {
 
 }  // namespace
 
-Plan Compile(Region& region) { return Compiler(region).Run(); }
+Plan Compile(Region& region, RandomKernels& random) { return Compiler(region, random).Run(); }
 
 void ListOps(const Plan& plan, std::vector<std::string>& ops) {
   for (const Instruction& instruction : plan.instructions) {

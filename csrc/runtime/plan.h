@@ -2,6 +2,9 @@
 // A slot that holds no tensor is free, or holds a dead value: V1 control flow needs no other bit.
 #pragma once
 
+#include <deque>
+#include <map>
+
 #include "core/kernel.h"
 #include "passes/program.h"
 
@@ -41,8 +44,22 @@ struct Plan {
   std::vector<Result> results;
 };
 
+// The kernels of a callable's random ops. Each holds its place in a seeded sequence, which would
+// start over if compiling again made a new one. It must outlive the plans that were given it.
+struct RandomKernels {
+  struct Entry {
+    NodeSpec node;
+    Ref<Kernel> kernel;
+  };
+  using Key = std::pair<std::string, const void*>;  // a node's name, and its device
+
+  // A function that is called twice has two steps of each name.
+  std::map<Key, std::deque<Entry>> entries;
+  std::map<Key, size_t> taken;  // by the compilation in progress
+};
+
 // Uses the region up, freeing each constant as soon as the kernels that pack it have done so.
-Plan Compile(Region& region);
+Plan Compile(Region& region, RandomKernels& random);
 
 // The op of each instruction, in order, those of nested regions included.
 void ListOps(const Plan& plan, std::vector<std::string>& ops);

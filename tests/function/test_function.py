@@ -302,3 +302,32 @@ def test_control_flow_and_functions_in_a_session():
         session.run(v1.global_variables_initializer())
         assert session.run(total, {n: 4}) == 4 + 2 + 4 + 6
         assert session.run(steps) == 4
+
+
+def test_a_seeded_sequence_survives_changes_to_variables_and_restarts_with_the_seed():
+    offset = tf.Variable(0.0)
+    draw = tf.function(lambda: tf.random.uniform([]) + offset * 0)
+    runs = []
+    for _ in range(2):
+        tf.random.set_seed(1)
+        runs.append([float(draw()) + 0 * float(offset.assign_add(1)) for _ in range(6)])
+    tf.random.set_seed(None)
+    assert len(set(runs[0])) == 6
+    assert runs[0] == runs[1]
+
+
+def test_training_and_saving_in_a_session(tmp_path):
+    with tf.Graph().as_default():
+        x, w = v1.placeholder(tf.float32, [None]), tf.Variable(0.0, name="w")
+        step = v1.assign_sub(w, 0.1 * tf.gradients(tf.reduce_mean((x * w - 2 * x) ** 2), w)[0])
+        saver = v1.train.Saver()
+        with v1.Session() as session:
+            session.run(v1.variables_initializer([w]))
+            assert [session.run(step, {x: [1, 2]}) for _ in range(3)] == [1, 1.5, 1.75]
+            saver.save(session, tmp_path / "model", global_step=3)
+        with v1.Session() as session:
+            saver.restore(session, tf.train.latest_checkpoint(tmp_path))
+            assert session.run(v1.while_loop(lambda i: i < 5, lambda i: i + w, [0.0])) == 5.25
+    by_name = tf.Variable(0.0, name="w")
+    tf.train.Checkpoint(v=by_name).read(tmp_path / "model-3").assert_existing_objects_matched()
+    assert by_name.numpy() == 1.75

@@ -62,7 +62,6 @@ def test_variables_made_later_are_restored_before_their_first_use(saved, wrap):
     model.scale.assign([0, 0])
     model.other = tf.Variable(1.0)
     assert model(tf.ones([2])).numpy().tolist() == [110, 110]
-    assert not tf._trackable.waiting
 
 
 def test_assertions(saved):
@@ -211,3 +210,12 @@ def test_module_finds_its_variables_and_names_them():
     twin = copy.deepcopy(layer)
     twin.w.assign(2.0)
     assert (float(layer.w), twin.inner["a"][1]) == (1, twin)
+
+
+def test_an_older_variable_is_restored_once_it_is_appended(tmp_path):
+    path = tf.train.Checkpoint(items=[tf.Variable(1.0)]).write(tmp_path / "c")
+    variable, checkpoint = tf.Variable(0.0), tf.train.Checkpoint(items=[])
+    checkpoint.read(path)
+    assert variable.numpy() == 0
+    checkpoint.items.append(variable)
+    assert variable.numpy() == 1

@@ -20,7 +20,8 @@ def user_code(function: Callable[..., Any], role: str) -> Callable[..., Any]:
         return function
     from tfcore.autograph._conversion import converted
 
-    return converted(function)
+    result: Callable[..., Any] = converted(function)
+    return result
 
 
 def share_captures(graphs: Sequence[FuncGraph]) -> list[Tensor]:

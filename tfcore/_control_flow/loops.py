@@ -147,7 +147,9 @@ def _loop_eagerly(cond: Any, body: Any, values: Any, maximum_iterations: Any) ->
         values = _as_sequence(result, len(initial))
         _check_structure(initial, values)
         count += 1
-    return pack(result, [x if x is None else to_tensor(x) for x in flatten(result)])
+    return _nest.map_structure(
+        lambda x: x if x is None or _nest._kind(x, True) else to_tensor(x), result
+    )
 
 
 def while_loop(

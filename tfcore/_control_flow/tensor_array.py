@@ -224,7 +224,7 @@ class TensorArray:
     def _pack(self, items: list[Any], indices: Any) -> Tensor:
         if elements := [self._peek(items, int(index)) for index in indices]:
             return apply_single("Pack", elements)
-        known = self.element_shape if self.element_shape.is_fully_defined() else []
+        known: Any = self.element_shape if self.element_shape.is_fully_defined() else []
         return tf.zeros([0, *known], self.dtype)
 
     def stack(self, name: str | None = None) -> Tensor:

@@ -127,7 +127,8 @@ class ObjectGraph:
 
     def contents(self) -> dict[str, Tensor]:
         """All that a checkpoint holds, by key: the state, and the message that describes it."""
-        tensors, message = {}, message_class("TrackableObjectGraph")()
+        tensors: dict[str, Tensor] = {}
+        message = message_class("TrackableObjectGraph")()
         parents: list[list[int]] = [[] for _ in self.nodes]
         stateful = []
         for node_id, node in enumerate(self.nodes):

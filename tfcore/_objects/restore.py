@@ -6,10 +6,10 @@ import os
 import sys
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from tfcore import _context, _core, _protos, _trackable, errors
+from tfcore import _context, _core, _protos, _recording, _trackable, errors
 from tfcore._logging import get_logger
 from tfcore._objects.graph import (
     OBJECT_GRAPH_KEY,
@@ -22,6 +22,7 @@ from tfcore._objects.graph import (
     is_container,
     is_mutable_table,
 )
+from tfcore._trackable import Trackable
 from tfcore._variable import Variable
 
 
@@ -70,32 +71,30 @@ class Restoration:
         try:
             with _context.init_scope():
                 self._match_from(owner, node_id, extra or {})
+            for variable in _recording.all_variables() if _trackable.waiting_for_items else ():
+                if not self.was_restored(variable):
+                    _trackable.watch_first_use(variable)
         finally:
             self._is_matching = False
 
     def _match_from(self, first: Any, first_id: int, extra: dict[str, Any]) -> None:
         """Objects are matched once. Containers have no identity, so they are searched each time."""
-        found: dict[int, tuple[Any, int]] = {}
-        if first_id not in self._bound:
-            found[identity_of(first)] = first, first_id
+        found = {} if first_id in self._bound else {identity_of(first): (first, first_id)}
         claimed = {first_id}
-        lacking: dict[int, tuple[Any, int, bool]] = {id(first): (None, first_id, False)}
+        attempts: dict[int, Attempt | None] = {id(first): None}
         queue = deque([(first, first_id, first, first_id)])
         while queue:
             item, node_id, owner, owner_id = queue.popleft()
             children = children_of(item) | (extra if item is first else {})
-            # Keras 2 and 3 number an optimizer's `_variables` differently, so its other lists lead.
-            saved = sorted(
-                self._nodes[node_id].children, key=lambda c: c.local_name == "_variables"
-            )
-            for reference in saved:
-                child, child_id = children.get(reference.local_name), reference.node_id
+            for name, child_id in self._children(node_id):
+                child = children.get(name)
                 if child_id in self._bound or child_id in claimed:
                     continue
                 if child is None:
-                    if self._leads_to_state(child_id):
-                        in_items = item is not owner or lacking.get(id(owner), (0, 0, False))[2]
-                        lacking[id(owner)] = owner, owner_id, in_items
+                    if self._leads_to_state(child_id) and isinstance(owner, Trackable):
+                        attempt = attempts.get(id(owner)) or Attempt(owner, self, owner_id)
+                        attempts[id(owner)] = attempt
+                        attempt.items += [] if item is owner else [(item, name)]
                 elif is_container(child):
                     claimed.add(child_id)
                     queue.append((child, child_id, owner, owner_id))
@@ -104,18 +103,21 @@ class Restoration:
                     found[key] = child, child_id
                     queue.append((child, child_id, child, child_id))
 
-        self._assign(
-            [
-                (item, {a.name: a.checkpoint_key for a in self._nodes[node_id].attributes})
-                for item, node_id in found.values()
-            ]
-        )
+        self._assign([(item, self._keys(node_id)) for item, node_id in found.values()])
         for key, (item, node_id) in found.items():
             self._bound.add(node_id)
             if not has_state(item) and not is_container(item):
                 self._objects[key] = item
-        for key, (owner, owner_id, in_items) in lacking.items():
-            _set_waiting(key, owner, self, owner_id, in_items)
+        for key, next_attempt in attempts.items():
+            _set_attempt(key, self, next_attempt)
+
+    def _children(self, node_id: int) -> list[tuple[str, int]]:
+        children = [(child.local_name, child.node_id) for child in self._nodes[node_id].children]
+        # Keras 2 and 3 number an optimizer's `_variables` differently, so its other lists lead.
+        return sorted(children, key=lambda child: child[0] == "_variables")
+
+    def _keys(self, node_id: int) -> dict[str, str]:
+        return {item.name: item.checkpoint_key for item in self._nodes[node_id].attributes}
 
     def _leads_to_state(self, node_id: int) -> bool:
         flag = self._nodes[node_id].has_checkpoint_values
@@ -123,13 +125,15 @@ class Restoration:
 
     def _assign(self, pairs: list[tuple[Any, dict[str, str]]]) -> None:
         """Reads and checks everything before it changes anything."""
-        steps = [(item, keys, self._plan(item, keys)) for item, keys in pairs if keys]
-        steps = [step for step in steps if step[2] is not None]
-        wanted = [key for _, _, plan in steps if plan for key in plan[0]]
+        steps = [
+            (item, keys, *plan) for item, keys in pairs if keys and (plan := self._plan(item, keys))
+        ]
+        wanted = [key for _, _, names, _ in steps for key in names]
         values = dict(zip(wanted, self._reader.read(wanted), strict=True))
-        for item, keys, plan in steps:
-            assert plan is not None
-            plan[1](*(values[key] for key in plan[0]))
+        for item, keys, names, apply in steps:
+            if isinstance(item, Variable):
+                _trackable.stop_watching(item)
+            apply(*(values[name] for name in names))
             self._restored.update(keys.values())
             self._objects[identity_of(item)] = item
 
@@ -191,36 +195,45 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
-class _Attempt:
+class Attempt:
     """Matches an object again. It is forgotten when the object dies."""
 
-    def __init__(self, owner: Any, restoration: Restoration, node_id: int, in_items: bool) -> None:
+    def __init__(self, owner: Any, restoration: Restoration, node_id: int) -> None:
         key = id(owner)
         self._owner = weakref.ref(owner, lambda _: _replace_attempts(key, []))
-        self.restoration, self._node_id, self.in_items = restoration, node_id, in_items
+        self._node_id = node_id
+        self.restoration = restoration
+        #: The owner's lists and dicts, each with the name of an item that it lacks.
+        self.items: list[tuple[Any, str]] = []
 
-    def __call__(self) -> None:
+    def has_new_items(self) -> bool:
+        return any(_item(container, name) is not None for container, name in self.items)
+
+    def run(self) -> None:
         if (owner := self._owner()) is not None:
             self.restoration._match(owner, self._node_id)
 
 
-def _replace_attempts(key: int, attempts: list[Any]) -> None:
+def _item(container: Any, name: str) -> Any:
+    if isinstance(container, Mapping):
+        return container.get(name)
+    return container[int(name)] if name.isdecimal() and int(name) < len(container) else None
+
+
+def _replace_attempts(key: int, attempts: list[Attempt]) -> None:
     _trackable.waiting_for_items.discard(key)
     _trackable.waiting.pop(key, None)
     if attempts:
         _trackable.waiting[key] = attempts
-    if any(attempt.in_items for attempt in attempts):
+    if any(attempt.items for attempt in attempts):
         _trackable.waiting_for_items.add(key)
 
 
-def _set_waiting(key: int, owner: Any, source: Restoration, node_id: int, in_items: bool) -> None:
-    """With no owner, ends the wait. Attempts keep their order, so that the latest restore wins."""
-    attempts: list[Any] = list(_trackable.waiting.get(key, ()))
+def _set_attempt(key: int, source: Restoration, attempt: Attempt | None) -> None:
+    """None ends the wait. Attempts keep their order, so that the latest restore wins."""
+    attempts = list(_trackable.waiting.get(key, ()))
     position = next((i for i, a in enumerate(attempts) if a.restoration is source), len(attempts))
-    is_waiting = isinstance(owner, _trackable.Trackable)
-    attempts[position : position + 1] = (
-        [_Attempt(owner, source, node_id, in_items)] if is_waiting else []
-    )
+    attempts[position : position + 1] = [] if attempt is None else [attempt]
     _replace_attempts(key, attempts)
 
 

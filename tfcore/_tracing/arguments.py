@@ -53,7 +53,7 @@ def is_tensor_like(value: Any) -> bool:
 
 
 def _object_key(value: Any) -> Hashable:
-    cls = type(value)
+    cls: Any = type(value)
     if hasattr(cls, "__tf_tracing_type__"):
         return cls, value.__tf_tracing_type__(None)
     if isinstance(value, set):
@@ -70,7 +70,7 @@ def _object_key(value: Any) -> Hashable:
 
 def describe(value: Any, tensors: list[Any]) -> Hashable:
     """A key for all of a value but its tensors' shapes. Appends its tensors, or their specs."""
-    cls = type(value)
+    cls: Any = type(value)
     if cls is EagerTensor:
         tensors.append(value)
         return value._dtype_number  # type: ignore[no-any-return]

@@ -12,7 +12,7 @@ from tfcore import _nest, _recording
 from tfcore._operation import SymbolicTensor
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
-from tfcore._tracing.arguments import describe, is_tensor_like
+from tfcore._tracing.arguments import Identity, describe, is_tensor_like
 from tfcore._tracing.definition import TracedDefinition
 from tfcore._tracing.graph import FuncGraph
 from tfcore._tracing.matching import (
@@ -186,15 +186,17 @@ class ConcreteFunction:
         return type_text(pack(self.structured_outputs, [spec_of(leaf) for leaf in self._leaves]))
 
     def _parameter_types(self) -> list[tuple[str, str, str]]:
-        parameters = self._traced.signature.parameters
-        return [
-            (
-                name,
-                parameters[name].kind.name if name in parameters else "POSITIONAL_ONLY",
-                type_text(value),
-            )
-            for name, value in named_arguments(self._traced).items()
-        ]
+        """The name, kind and type of each argument."""
+        signature = self._traced.signature.parameters
+        has_varargs = any(item.kind is item.VAR_POSITIONAL for item in signature.values())
+        types = []
+        for position, (name, value) in enumerate(named_arguments(self._traced).items()):
+            if position >= len(self._traced.args):
+                kind = "KEYWORD_ONLY"
+            else:
+                kind = "POSITIONAL_ONLY" if has_varargs else signature[name].kind.name
+            types.append((name, kind, type_text(value)))
+        return types
 
     def pretty_printed_signature(self, verbose: bool = True) -> str:
         """The types of the arguments and of the result, and with `verbose` of the captures."""
@@ -236,15 +238,8 @@ def type_text(value: Any) -> str:
     if isinstance(value, TensorSpec):
         return repr(TensorSpec(value.shape, value.dtype))
     if isinstance(value, dict):
-        return f"Dict[{[[key, _Verbatim(type_text(item))] for key, item in value.items()]}]"
+        return f"Dict[{', '.join(f'[{key!r}, {type_text(item)}]' for key, item in value.items())}]"
     if isinstance(value, list | tuple):
         kind = "List" if isinstance(value, list) else "Tuple"
         return f"{kind}[{', '.join(map(type_text, value))}]"
-    return "None" if value is None else f"Literal[{value!r}]"
-
-
-class _Verbatim(str):
-    __slots__ = ()
-
-    def __repr__(self) -> str:
-        return str(self)
+    return repr(value) if isinstance(value, Identity) else f"Literal[{value!r}]"

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tfcore import _context, _core, _dtypes, _recording, errors
-from tfcore._apply import apply_op
+from tfcore._apply import apply_op, kernel_holders
 from tfcore._dtypes import DType
 from tfcore._operation import SymbolicTensor
 from tfcore._shape import TensorShape
@@ -148,6 +148,11 @@ class TracedDefinition(Definition):
         self.graph = graph
         self.inputs = inputs
         TRACED[name] = self
+        if graph.is_random:
+            kernel_holders.add(self)
+
+    def _forget_kernels(self) -> None:
+        vars(self).pop("callable", None)
 
     @property
     def structured_outputs(self) -> Any:

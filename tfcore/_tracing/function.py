@@ -12,7 +12,8 @@ import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, overload
 
-from tfcore import _context, _core, errors
+from tfcore import _context, _core, _nest, errors
+from tfcore._apply import kernel_holders
 from tfcore._shape import Dims
 from tfcore._spec import TensorSpec, TypeSpec
 from tfcore._tensor import Tensor
@@ -125,11 +126,15 @@ class Function:
             self._shortcuts[shortcut] = concrete
             if not kwargs and (key := _core.call_key(args)) is not None:
                 self._known[key] = concrete._native_entry()
+                if concrete.graph.is_random:
+                    kernel_holders.add(self)
         return result
 
     def _forget_shortcuts(self) -> None:
         self._shortcuts.clear()
         self._known.clear()
+
+    _forget_kernels = _forget_shortcuts
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
         """The trace for these arguments, in which a `TensorSpec` may stand for a tensor."""
@@ -263,12 +268,13 @@ class Function:
         graph = FuncGraph(self.__name__)
         graph.arguments = values
         specs = []
-        for name, item, shape in zip(_tensor_names(call), described, dims, strict=True):
+        for (name, path), item, shape in zip(_tensor_names(call), described, dims, strict=True):
             is_spec = isinstance(item, TensorSpec)
-            name = item.name if is_spec and item.name else name
+            if is_spec and item.name:
+                name = path = item.name
             node_name = re.sub(r"^[^A-Za-z0-9]+|[^\w./-]", "", name, flags=re.ASCII) or "arg"
             graph.add_parameter(item.dtype, shape, node_name, None if is_spec else item)
-            specs.append(TensorSpec(shape, item.dtype.base_dtype, name))
+            specs.append(TensorSpec(shape, item.dtype.base_dtype, path))
         args, kwargs = substitute((call.args, call.kwargs), iter(specs), weakened)
         graph.structured_input_signature = args, kwargs
         traced = self._bind(args, kwargs)
@@ -366,13 +372,14 @@ def _has_names(trace: ConcreteFunction, specs: list[Any]) -> bool:
     return all(not isinstance(a, TensorSpec) or a.name in (None, b.name) for a, b in pairs)
 
 
-def _tensor_names(call: inspect.BoundArguments) -> list[str]:
-    """For each tensor, the name of the argument that holds it."""
+def _tensor_names(call: inspect.BoundArguments) -> list[tuple[str, str]]:
+    """For each tensor, the name of the argument that holds it, and that with its place there."""
     names = []
     for name, value in named_arguments(call).items():
-        tensors: list[Any] = []
-        describe(value, tensors)
-        names += [name] * len(tensors)
+        for path, leaf in _nest.flatten_with_paths(value, (name,)):
+            tensors: list[Any] = []
+            describe(leaf, tensors)
+            names += [(name, "_".join(map(str, path)))] * len(tensors)
     return names
 
 

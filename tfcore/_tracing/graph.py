@@ -52,6 +52,8 @@ class FuncGraph(Graph):
         self.structured_outputs: Any = None
         self.structured_input_signature: Any = None
         self.locations: dict[str, Location] = {}
+        #: Whether it has an op whose sequence `set_seed` starts over.
+        self.is_random = False
         #: What the call that caused this trace gave for the parameters, if there was one.
         self.arguments: Sequence[Any] = ()
         self._captures: dict[int, tuple[Tensor, SymbolicTensor]] = {}
@@ -166,9 +168,14 @@ class FuncGraph(Graph):
         self, op: str, inputs: Sequence[Tensor], attrs: dict[str, Attr], name: str | None
     ) -> Operation:
         operation = super()._add_node(op, inputs, attrs, name)
+        self.is_random |= "seed2" in attrs
         if op != "Const" and (location := user_location()) is not None:
             self.locations[operation.name] = location
         return operation
+
+    def _add_definition(self, definition: Any) -> str:
+        self.is_random |= isinstance(definition, TracedDefinition) and definition.graph.is_random
+        return super()._add_definition(definition)
 
     def control_dependencies(
         self, control_inputs: Iterable[Any] | None

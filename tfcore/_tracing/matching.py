@@ -91,7 +91,7 @@ def _is_same_constant(saved: Any, value: Any) -> bool:
     if saved is value or isinstance(saved, Identity):
         return saved is value or saved.get() is value
     if isinstance(saved, (*_NUMPY, Operand)):
-        return np.array_equal(saved, value)
+        return np.array_equal(np.asarray(saved), value)
     if isinstance(value, (*_NUMPY, Operand)):
         return False
     return bool(saved == value or (saved != saved and value != value))

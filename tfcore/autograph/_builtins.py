@@ -61,17 +61,14 @@ def _extreme(builtin: Any, pairwise: str, reduction: str) -> Callable[..., Any]:
     return choose
 
 
-def _has_open_length(value: Any) -> bool:
-    """With a known length, Python's own iteration serves, and gives Python's integers."""
-    if isinstance(value, Indexed):
-        return True
-    return isinstance(value, Operand) and value.shape.rank != 0 and value.shape[0] is None
+def _needs_graph_loop(value: Any) -> bool:
+    return isinstance(value, Indexed | SymbolicTensor)
 
 
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
     if is_dataset(iterable) and hasattr(iterable, "enumerate"):
         return iterable.enumerate(start)
-    if not _has_open_length(iterable):
+    if not _needs_graph_loop(iterable):
         return enumerate(iterable, start)
     rows = Indexed.of(iterable)
     return Indexed(rows.length, lambda i: (i + start, rows.item(i)), lambda: enumerate(rows, start))
@@ -81,7 +78,7 @@ def _zip(*iterables: Any, strict: bool = False) -> Any:
     if iterables and all(is_dataset(item) and hasattr(item, "zip") for item in iterables):
         return iterables[0].zip(iterables)
     are_tensors = all(isinstance(item, Operand | Indexed) for item in iterables)
-    if not (are_tensors and any(map(_has_open_length, iterables))):
+    if not (are_tensors and any(map(_needs_graph_loop, iterables))):
         return zip(*iterables, strict=strict)
     columns = list(map(Indexed.of, iterables))
     return Indexed(
@@ -102,7 +99,7 @@ def _filter(function: Any, iterable: Any) -> Any:
     return iterable.filter(function) if is_filterable else filter(function, iterable)
 
 
-OVERLOADS: dict[str | None, Callable[..., Any]] = {
+OVERLOADS: dict[str, Callable[..., Any]] = {
     "enumerate": _enumerate,
     "filter": _filter,
     "float": _converter(float, _dtypes.float32),

@@ -36,7 +36,9 @@ class Source:
 class Indexed:
     """A sequence whose length may be known only when the graph runs."""
 
-    def __init__(self, length: Any, item: Callable[[Any], Any], python: Callable[[], Any]) -> None:
+    def __init__(
+        self, length: Any, item: Callable[[Any], Any], python: Callable[[], Iterator[Any]]
+    ) -> None:
         self.length = length
         self.item = item
         self._python = python
@@ -57,7 +59,7 @@ class Indexed:
 
     def __iter__(self) -> Iterator[Any]:
         """For uses other than a `for` statement, such as a comprehension."""
-        return iter(self._python())
+        return self._python()
 
 
 class _IndexedSource(Source):

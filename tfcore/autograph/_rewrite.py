@@ -10,7 +10,7 @@ import ast
 import copy
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tfcore._tracing.locations import BLOCK_PREFIX
 from tfcore.autograph._jumps import JumpRemover, Plan, assignment
@@ -27,6 +27,7 @@ from tfcore.autograph._liveness import (
 RUNTIME = f"{BLOCK_PREFIX}runtime"
 _ITEM = f"{BLOCK_PREFIX}item"
 _SEE_THE_FRAME = ("locals", "eval", "exec")
+_Node = TypeVar("_Node", bound=ast.AST)
 Function = ast.FunctionDef | ast.Lambda
 
 
@@ -288,7 +289,7 @@ class Rewriter(ast.NodeTransformer):
         return ast.copy_location(_call("compare_chain", node.left, *rest), node)
 
 
-def _at_first_line(new: Any, place: ast.stmt) -> Any:
+def _at_first_line(new: _Node, place: ast.stmt) -> _Node:
     """A statement's own position spans its whole body, which a traceback would then show."""
-    head = getattr(place, "test", None) or getattr(place, "iter", None)
+    head: Any = getattr(place, "test", None) or getattr(place, "iter", None)
     return ast.copy_location(new, head if hasattr(head, "lineno") else place)

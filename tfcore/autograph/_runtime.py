@@ -40,7 +40,7 @@ def _in_graph(value: Any) -> bool:
 def callee(target: Any) -> Any:
     if _context.building_graph() is None:
         return target
-    name = getattr(target, "__name__", None) if type(target) in (type, type(len)) else None
+    name = target.__name__ if type(target) in (type, type(len)) else ""
     if name in _builtins.OVERLOADS and getattr(builtins, name) is target:
         return _builtins.OVERLOADS[name]
     return converted(target)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tfcore import _context, _core
@@ -49,7 +49,7 @@ class MutableTable(Resource):
 
     def _set_functions(self, save: Any, restore: Any) -> None:
         # In a closure, so that they are not taken for children.
-        self.__functions = lambda: (save, restore)
+        self.__functions: Callable[[], tuple[Any, Any]] = lambda: (save, restore)
 
     def export(self) -> tuple[Any, ...]:
         return tuple(part["tensor"] for part in self.__functions()[0]._call_flat([to_tensor("")]))

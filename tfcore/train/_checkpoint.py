@@ -162,7 +162,7 @@ class Checkpoint(Trackable):
             ):
                 _ = self.save_counter
         except errors.NotFoundError as error:
-            error.message += " A checkpoint is named by its prefix, as save() returns it."
+            error.message += ". Name a checkpoint by its prefix, as save() returns it."
             raise
         return self.read(path, options)
 

@@ -32,10 +32,12 @@ from tfcore._graph_functions import (
     get_collection as get_collection,
     global_variables as global_variables,
     global_variables_initializer as global_variables_initializer,
+    local_variables_initializer as local_variables_initializer,
     placeholder as placeholder,
     placeholder_with_default as placeholder_with_default,
     tables_initializer as tables_initializer,
     trainable_variables as trainable_variables,
+    variables_initializer as variables_initializer,
 )
 from tfcore._session import Session as Session
 from tfcore.compat.v1 import _renamed

@@ -13,6 +13,10 @@ from tfcore._tensor import Tensor
 __all__ = [
     "argmax",
     "argmin",
+    "assign",
+    "assign_add",
+    "assign_sub",
+    "cond",
     "convert_to_tensor",
     "expand_dims",
     "gather",
@@ -31,6 +35,7 @@ __all__ = [
     "squeeze",
     "transpose",
     "where",
+    "while_loop",
     "zeros_like",
 ]
 
@@ -163,3 +168,53 @@ def name_scope(
     name: str | None, default_name: str | None = None, values: Any = None
 ) -> AbstractContextManager[str]:
     return v2.name_scope((default_name if name is None else name) or "")
+
+
+def assign(
+    ref: Any, value: Any, validate_shape: Any = None, use_locking: Any = None, name: Any = None
+) -> Any:
+    return ref.assign(value, name=name)
+
+
+def assign_add(ref: Any, value: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return ref.assign_add(value, name=name)
+
+
+def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return ref.assign_sub(value, name=name)
+
+
+def _unpacked(result: Any) -> Any:
+    return result[0] if isinstance(result, list | tuple) and len(result) == 1 else result
+
+
+def cond(
+    pred: Any,
+    true_fn: Any = None,
+    false_fn: Any = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: Any = None,
+    fn2: Any = None,
+) -> Any:
+    """Unless `strict` is set, a result that is a list of one item is unpacked."""
+    result = v2.cond(pred, _either(true_fn, fn1, "fn1"), _either(false_fn, fn2, "fn2"), name)
+    return result if strict else _unpacked(result)
+
+
+def while_loop(
+    cond: Any,
+    body: Any,
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: Any = None,
+    return_same_structure: bool = False,
+) -> Any:
+    """Unless `return_same_structure` is set, a single loop variable is returned by itself."""
+    options = shape_invariants, parallel_iterations, back_prop, swap_memory, maximum_iterations
+    result = v2.while_loop(cond, body, loop_vars, *options, name)
+    return result if return_same_structure else _unpacked(result)

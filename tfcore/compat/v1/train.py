@@ -9,6 +9,8 @@ from typing import Any
 from tfcore import _context, _core, _meta_graph, _missing, _protos, train
 from tfcore._apply import apply_op
 from tfcore._graph import GraphKeys
+from tfcore._objects.graph import write_tensors
+from tfcore._operand import Operand
 from tfcore._protos import FilePath
 from tfcore._session import Session
 from tfcore._variable import Variable
@@ -20,6 +22,7 @@ from tfcore.train import (
     load_variable,
 )
 from tfcore.train._checkpoints import CheckpointReader as NewCheckpointReader
+from tfcore.train._state_file import write_state
 
 __all__ = [
     "NewCheckpointReader",
@@ -35,7 +38,7 @@ __all__ = [
 
 
 class Saver:
-    """Restores a graph's variables from a checkpoint. It cannot save.
+    """Saves a session's variables to a checkpoint, by name, and restores them.
 
     `var_list` is a list of variables, or a dict from their names in the checkpoint. By default it
     is all the global variables of the default graph.
@@ -48,7 +51,7 @@ class Saver:
         if not isinstance(var_list, Mapping):
             var_list = {variable.name.removesuffix(":0"): variable for variable in var_list}
         if not var_list:
-            raise ValueError("There are no variables to restore.")
+            raise ValueError("There are no variables to save.")
         with graph.as_default(), graph.name_scope("save"):
             prefix = apply_op("Placeholder", dtype="string", shape=(), name="prefix")
             dtypes = [variable.dtype for variable in var_list.values()]
@@ -56,6 +59,8 @@ class Saver:
                 "RestoreV2", prefix, list(var_list), [""] * len(dtypes), dtypes=dtypes
             )
             self._prefix_tensor: str = prefix.name
+            reads = {name: variable.read_value() for name, variable in var_list.items()}
+            self._save_op: str = write_tensors(prefix, reads).name
             self._restore_ops: list[str] = []
             for variable, value in zip(var_list.values(), values, strict=True):
                 checked = apply_op("EnsureShape", value, shape=variable.shape)
@@ -66,7 +71,21 @@ class Saver:
         saver = cls.__new__(cls)
         saver._prefix_tensor = _meta_graph.scoped(prefix, saver_def.filename_tensor_name)
         saver._restore_ops = [_meta_graph.scoped(prefix, saver_def.restore_op_name)]
+        saver._save_op = _meta_graph.scoped(prefix, saver_def.save_tensor_name)
         return saver
+
+    def save(self, sess: Session, save_path: FilePath, global_step: Any = None) -> str:
+        """Writes a checkpoint, without a .meta file, and notes it for `latest_checkpoint`.
+
+        Returns its prefix: `save_path`, with "-" and the step if there is one.
+        """
+        path = os.fsdecode(save_path)
+        if global_step is not None:
+            step = sess.run(global_step) if isinstance(global_step, Operand) else global_step
+            path = f"{path}-{int(step)}"
+        sess.run(self._save_op, {self._prefix_tensor: os.fsencode(path)})
+        write_state(os.path.dirname(path), {path: None})
+        return path
 
     def restore(self, sess: Session, save_path: FilePath) -> None:
         """Sets the session's variables from the checkpoint with this prefix."""
