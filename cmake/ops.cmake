@@ -66,7 +66,7 @@ function(tfcore_add_kernel_library family sources)
     tfcore_add_call(${source} RegisterKernels KernelRegistry kernels)
   endforeach()
   tfcore_generate(${target} kernel_library.cc.in ${family}_library.cc)
-  target_link_libraries(${target} PRIVATE tfcore)
+  target_link_libraries(${target} PRIVATE tfcore ${CMAKE_DL_LIBS})
   tfcore_link(${target} kernels)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${TFCORE_PACKAGE_DIR}/lib
                                              INSTALL_RPATH ${TFCORE_ORIGIN})

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+import tfcore as tf
 from tfcore import _callbacks, _context, _dtypes
 from tfcore._apply import apply_op
 from tfcore._convert import convert_to_tensor, to_tensor
 from tfcore._dtypes import DType
+from tfcore._operand import Operand
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
 
@@ -38,7 +40,56 @@ def _add_node(op: str, callback: _callbacks.Callback, inp: Any, tout: Any, name:
     for result, declared in zip(results, _declared(tout), strict=True):
         if isinstance(declared, TensorSpec):
             result.set_shape(declared.shape)
-    return _as_declared(results, tout)
+    return results
+
+
+def _is_inexact(dtype: DType) -> bool:
+    return dtype.is_floating or dtype.is_complex
+
+
+class _Differentiable:
+    """A callback with a gradient. It keeps the tape of its last call, and repeats an older one."""
+
+    def __init__(self, callback: _callbacks.Callback) -> None:
+        self._callback = callback
+        self._is_differentiated = False
+        self._last: tuple[Any, list[Any], list[Any]] | None = None
+
+    def add_node(self, inputs: list[Tensor], tout: Any, name: str | None) -> Any:
+        def with_gradient(*xs: Tensor) -> Any:
+            ys = _add_node("EagerPyFunc", functools.partial(self._forward), xs, tout, name)
+
+            def gradient(*dys: Any) -> Any:
+                self._is_differentiated = True
+                seeds = [dy for dy, y in zip(dys, ys, strict=True) if _is_inexact(y.dtype)]
+                wanted = [TensorSpec(x.shape, x.dtype) for x in xs if _is_inexact(x.dtype)]
+                backward = functools.partial(self._backward, len(xs))
+                dxs = iter(_add_node("EagerPyFunc", backward, [*xs, *seeds], wanted, None))
+                return [next(dxs) if _is_inexact(x.dtype) else None for x in xs]
+
+            return ys, gradient
+
+        return tf.custom_gradient(with_gradient)(*inputs)
+
+    def _record(self, xs: list[Any]) -> tuple[Any, list[Any], list[Any]]:
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch([x for x in xs if _is_inexact(x.dtype)])
+            return tape, xs, self._callback(xs)
+
+    def _forward(self, xs: list[Any]) -> list[Any]:
+        if not self._is_differentiated:
+            return self._callback(xs)
+        self._last = call = self._record(xs)
+        return call[2]
+
+    def _backward(self, count: int, values: list[Any]) -> list[Any]:
+        call, self._last = self._last, None
+        if call is None or not all(map(np.array_equal, call[1], values)):
+            call = self._record(values[:count])
+        tape, *tensors = call
+        xs, ys = ([t for t in some if _is_inexact(t.dtype)] for some in tensors)
+        dxs = tape.gradient(ys, xs, values[count:], unconnected_gradients="zero")
+        return [to_tensor(dx) for dx in dxs]
 
 
 def _decorator(wrap: Callable[..., Any], func: Any, **options: Any) -> Any:
@@ -78,7 +129,10 @@ def py_function(
 
     if _context.executing_eagerly():
         return _as_declared(callback([to_tensor(value) for value in inp]), Tout)
-    return _add_node("EagerPyFunc", callback, inp, Tout, name)
+    inputs = [to_tensor(value) for value in inp]
+    if not any(map(_is_inexact, dtypes)) or not any(_is_inexact(x.dtype) for x in inputs):
+        return _as_declared(_add_node("EagerPyFunc", callback, inputs, Tout, name), Tout)
+    return _as_declared(_Differentiable(callback).add_node(inputs, Tout, name), Tout)
 
 
 def numpy_function(
@@ -105,5 +159,7 @@ def numpy_function(
         return [to_tensor(v if isinstance(v, str | bytes) else np.asarray(v)) for v in values]
 
     if _context.executing_eagerly():
-        return _as_declared(callback([to_tensor(value) for value in inp]), Tout)
-    return _add_node("PyFunc" if stateful else "PyFuncStateless", callback, inp, Tout, name)
+        given = [v if isinstance(v, Operand | str | bytes) else np.asarray(v) for v in inp]
+        return _as_declared(callback([to_tensor(value) for value in given]), Tout)
+    op = "PyFunc" if stateful else "PyFuncStateless"
+    return _as_declared(_add_node(op, callback, inp, Tout, name), Tout)

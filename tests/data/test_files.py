@@ -128,3 +128,17 @@ def test_sequence_examples():
     assert (int(context["id"]), lists["steps"].numpy().tolist()) == (5, [[1, 2], [3, 4]])
     lengths = tf.io.parse_sequence_example([message.SerializeToString()], *features)[2]
     assert lengths["steps"].numpy().tolist() == [2]
+
+
+@pytest.mark.parametrize("kind", [None, "GZIP"])
+def test_saving_and_loading(tmp_path, kind):
+    dataset = Dataset.range(5).map(lambda n: {"n": n, "pair": (tf.fill([n], "x"), 1.5)})
+    dataset.take(0).save(tmp_path, kind)
+    assert read(Dataset.load(tmp_path, compression=kind)) == []
+    dataset.save(tmp_path, kind)
+    loaded = Dataset.load(tmp_path, compression=kind)
+    assert (loaded.element_spec, len(loaded)) == (dataset.element_spec, 5)
+    np.testing.assert_equal(read(loaded), read(dataset))
+    dataset.save(tmp_path, kind, lambda element: element["n"] % 2)
+    by_shard = Dataset.load(tmp_path, None, kind, lambda shards: shards.flat_map(lambda s: s))
+    assert [element["n"] for element in read(by_shard)] == [0, 2, 4, 1, 3]

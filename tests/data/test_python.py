@@ -157,3 +157,24 @@ def test_after_a_fork_new_iterators_work_and_old_ones_say_why_not():
             assert os.wait()[1] == 0
     """)
     assert output == "100\nTrue\n"
+
+
+def test_py_function_has_a_gradient():
+    calls = []
+
+    def cube(x, n):
+        calls.append(1)
+        return x ** int(n), n
+
+    @tf.function
+    def slope(x, times):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = x
+            for _ in tf.range(times):
+                y = tf.reshape(tf.py_function(cube, [y, 3], [tf.float32, tf.int32])[0], [])
+        return tape.gradient(y, x)
+
+    assert float(slope(tf.constant(2.0), tf.constant(1))) == 3 * 2**2
+    assert len(calls) == 1
+    assert float(slope(tf.constant(2.0), tf.constant(2))) == 9 * 2**8

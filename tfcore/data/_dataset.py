@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tfcore as tf
+from tfcore import _missing
 from tfcore._apply import apply_op, apply_single
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
@@ -409,6 +410,28 @@ class Dataset(DatasetBase):
             *(padded_shapes, padding_values, pad_to_bucket_boundary, no_padding, drop_remainder),
         )
 
+    # Saving
+
+    def save(
+        self, path: Any, compression: str | None = None, shard_func: Function | None = None
+    ) -> None:
+        """Writes the elements to a directory, each to the file that `shard_func` numbers."""
+        from tfcore.data import _saving
+
+        _saving.save(self, path, compression, shard_func)
+
+    @staticmethod
+    def load(
+        path: Any,
+        element_spec: Any = None,
+        compression: str | None = None,
+        reader_func: Function | None = None,
+    ) -> Dataset:
+        """What `save` wrote. `reader_func` makes one dataset of the dataset of the shards."""
+        from tfcore.data import _saving
+
+        return _saving.load(path, element_spec, compression, reader_func)
+
     # Reading
 
     def __iter__(self) -> Iterator:
@@ -453,3 +476,10 @@ class Dataset(DatasetBase):
 
     def __bool__(self) -> bool:
         return True
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in ("fingerprint", "ragged_batch", "snapshot", "sparse_batch"):
+                raise AttributeError(f"'Dataset' object has no attribute '{name}'")
+            raise _missing.attribute_error("tfcore.data.Dataset", name)

@@ -34,6 +34,8 @@ def _for_apply(method: _Callable[..., _Dataset]) -> _Callable[..., _Transformati
 
 Counter = _Dataset.counter
 RandomDataset = _Dataset.random
+load = _Dataset.load
+save = _Dataset.save
 cardinality = _Dataset.cardinality
 get_single_element = _Dataset.get_single_element
 get_next_as_optional = _Iterator.get_next_as_optional

@@ -1,8 +1,7 @@
 // Random numbers and random orders. Equal seeds give what they give in TensorFlow.
-#include <unistd.h>
-
 #include <deque>
 
+#include "base/platform/entropy.h"
 #include "ops/common/philox.h"
 #include "ops/data/dataset.h"
 
@@ -28,8 +27,8 @@ class Streams final : public RefCounted {
  private:
   static Philox FromSeeds(const KernelContext& ctx) {
     int64_t seeds[] = {InputInt(ctx, "seed"), InputInt(ctx, "seed2")};
-    if (seeds[0] == 0 && seeds[1] == 0 && getentropy(seeds, sizeof seeds) != 0) {
-      Fail(Code::kUnavailable, "the system gives no random seed");
+    if (seeds[0] == 0 && seeds[1] == 0) {
+      for (int64_t& seed : seeds) seed = static_cast<int64_t>(platform::RandomSeed());
     }
     return {static_cast<uint64_t>(seeds[0]), 0, static_cast<uint64_t>(seeds[1])};
   }

@@ -220,7 +220,7 @@ def files(tf, g):
             for record in (b"", "é", bytes(range(256))):
                 writer.write(record)
         variant = tf.raw_ops.TFRecordDatasetV2(
-            filenames=records, compression_type=kind, buffer_size=100, byte_offsets=[16]
+            filenames=[records], compression_type=kind, buffer_size=100, byte_offsets=[16]
         )
         return [
             tf.io.decode_compressed(tf.io.read_file(records), kind),
@@ -304,3 +304,37 @@ def older_ops(tf, g):
         )
 
     return list(run())
+
+
+@scenario(
+    "Iterator",
+    "IteratorV2",
+    "OneShotIterator",
+    "IteratorGetNext",
+    "IteratorGetNextSync",
+    "IteratorToStringHandle",
+    "IteratorFromStringHandle",
+    "IteratorFromStringHandleV2",
+)
+def iterator_without_dataset(tf, g):
+    ops = tf.raw_ops
+    value = g.array(g.shape())
+    elements = {"output_types": [tf.float32], "output_shapes": [value.shape]}
+    from_string = [ops.IteratorFromStringHandle, ops.IteratorFromStringHandleV2][g.round % 2]
+    get_next = [ops.IteratorGetNext, ops.IteratorGetNextSync][g.round // 2 % 2]
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        make = [ops.Iterator, ops.IteratorV2][g.round % 2]
+        iterator = make(shared_name="", container="", **elements)
+        name = ops.IteratorToStringHandle(resource_handle=iterator)
+        item = get_next(iterator=from_string(string_handle=name, **elements), **elements)[0]
+        mistyped = from_string(string_handle=name, output_types=[tf.int32])
+        try:
+            failure = session.run(item)
+        except tf.errors.OpError as error:
+            failure = type(error).__name__
+        return [
+            failure,
+            item.shape.as_list(),
+            session.run(item + 1, {item: value}),
+            attempt(tf, lambda: session.run(mistyped.op)),
+        ]
