@@ -1,5 +1,6 @@
 // Presents the function tables of a filesystem plugin as an fs::FileSystem.
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "capi/internal.h"
@@ -105,6 +106,23 @@ struct Tables {
   const TF_WritableFileOps writer;
 };
 
+// The usual plugin for gs://, tensorflow-io-gcs-filesystem 0.37, has faults that end the process.
+bool IsGcs(const TF_FilesystemPluginOps& ops) { return std::string_view(ops.scheme) == "gs"; }
+
+// Its HTTP client overruns a buffer on a longer response.
+constexpr size_t kMaxGcsRead = size_t{128} << 10;
+
+// It reads these at its first use, and crashes on one that is unset.
+// Zeros turn off its read buffer, which overruns on a backward seek, and its cache of statuses,
+// which its own writes leave stale.
+void DefineGcsSettings() {
+  for (const char* name :
+       {"GCS_READ_CACHE_BLOCK_SIZE_MB", "GCS_READ_CACHE_MAX_SIZE_MB",
+        "GCS_READ_CACHE_MAX_STALENESS", "GCS_STAT_CACHE_MAX_AGE", "GCS_STAT_CACHE_MAX_ENTRIES"}) {
+    setenv(name, "0", /*overwrite=*/0);
+  }
+}
+
 class PluginWritableFile final : public fs::WritableFile {
  public:
   PluginWritableFile(const TF_WritableFileOps& ops, TF_WritableFile file, std::string path)
@@ -152,7 +170,7 @@ class PluginWritableFile final : public fs::WritableFile {
 class PluginFileSystem final : public fs::FileSystem {
  public:
   PluginFileSystem(const TF_FilesystemPluginOps& ops, void (*free)(void*))
-      : tables_(ops), free_(free) {
+      : tables_(ops), free_(free), max_read_(IsGcs(ops) ? kMaxGcsRead : SIZE_MAX) {
     TF_Status status;
     ops_.init(&self_, &status);
     ThrowIfFailed(status);
@@ -259,7 +277,18 @@ class PluginFileSystem final : public fs::FileSystem {
     }
 
     size_t Read(uint64_t offset, size_t count, char* out) const override {
-      if (count == 0) return 0;
+      size_t done = 0;
+      while (done < count) {
+        const size_t wanted = std::min(count - done, owner_.max_read_);
+        const size_t got = ReadOnce(offset + done, wanted, out + done);
+        done += got;
+        if (got < wanted) break;
+      }
+      return done;
+    }
+
+   private:
+    size_t ReadOnce(uint64_t offset, size_t count, char* out) const {
       Outcome outcome(path_);
       const int64_t got =
           TFC_PLUGIN(owner_.tables_.reader, read)(&file_, offset, count, out, &outcome);
@@ -272,7 +301,6 @@ class PluginFileSystem final : public fs::FileSystem {
       return static_cast<size_t>(got);
     }
 
-   private:
     PluginFileSystem& owner_;
     TF_RandomAccessFile file_;
     const std::string path_;
@@ -340,6 +368,7 @@ class PluginFileSystem final : public fs::FileSystem {
   const Tables tables_;
   const TF_FilesystemOps& ops_ = tables_.system;
   void (*const free_)(void*);
+  const size_t max_read_;
   TF_Filesystem self_ = {};
 };
 
@@ -381,6 +410,7 @@ void StartFilesystemPlugin(void* entry) {
     if (fs::SchemeOf(scheme + "://") != scheme) {
       Fail(Code::kFailedPrecondition, "'", scheme, "' cannot be the scheme of a URI");
     }
+    if (IsGcs(ops)) DefineGcsSettings();
     Stage("filesystem", scheme,
           [scheme, file_system = MakeRef<PluginFileSystem>(ops, info.plugin_memory_free)] {
             fs::RegisterFileSystem(scheme, file_system);

@@ -117,7 +117,13 @@ std::string JoinPath(std::string_view directory, std::string_view name) {
 
 std::string DirectoryOf(std::string_view path) {
   const size_t slash = path.rfind('/');
-  return std::string(path.substr(0, slash == path.npos ? 0 : std::max(slash, RootLength(path))));
+  if (slash == path.npos) return "";
+  const size_t root = RootLength(path);
+  // Plugins expect "gs://bucket/", and not "gs://bucket".
+  const bool follows_host =
+      path.substr(0, root).ends_with(kSchemeMark) && path.find('/', root) == slash;
+  if (follows_host) return std::string(path.substr(0, slash + 1 < path.size() ? slash + 1 : root));
+  return std::string(path.substr(0, std::max(slash, root)));
 }
 
 std::string BaseNameOf(std::string_view path) {

@@ -8,7 +8,8 @@ namespace tfcore::fs {
 // "gs" for "gs://bucket/a"; empty for a plain path.
 std::string_view SchemeOf(std::string_view path);
 std::string JoinPath(std::string_view directory, std::string_view name);
-// What comes before the last slash ("" if there is none), and what comes after it.
+// What comes before the last slash ("" if there is none), and what comes after it. The slash that
+// follows a host stays.
 std::string DirectoryOf(std::string_view path);
 std::string BaseNameOf(std::string_view path);
 // The length of the "/" or "scheme://" at the start, which no operation on a path removes.

@@ -131,7 +131,7 @@ def test_a_failure_takes_the_place_of_its_element(calls):
 
 def test_functions_see_variables_tables_and_python_control_flow():
     offset = tf.Variable(np.int64(0))
-    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [np.int64(5)]), 1)
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], np.array([5])), 1)
 
     def change(key):
         number = table.lookup(key)

@@ -98,12 +98,12 @@ def run(port, tmp_path):
     def run_code(code):
         script = PRELUDE.format(port=port) + textwrap.dedent(code)
         result = subprocess.run(
-            [sys.executable, "-c", script],
+            [sys.executable, "-X", "faulthandler", "-c", script],
             env=environment,
             cwd=tmp_path,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=60,
         )
         assert result.returncode == 0, result.stderr
 
@@ -145,6 +145,13 @@ def test_gcsfs(run):
                 prefix=root + "/ckpt", tensor_names=["x"], shape_and_slices=[""], tensors=[[1, 2]]
             )
         assert tf.train.load_variable(root + "/ckpt", "x").tolist() == [1, 2]
+        module = tf.Module()
+        module.x = tf.Variable(3.0)
+        tf.saved_model.save(module, root + "/saved")
+        assert float(tf.saved_model.load(root + "/saved").x) == 3
+        manager = tf.train.CheckpointManager(tf.train.Checkpoint(m=module), root + "/run", 1)
+        manager.save()
+        assert manager.save() == tf.train.latest_checkpoint(root + "/run") == root + "/run/ckpt-2"
         gfile.rmtree(root)
         assert not gfile.exists(root)
         with pytest.raises(tf.errors.NotFoundError, match="gs://nobucket.*no such bucket"):
@@ -172,5 +179,19 @@ def test_the_stock_plugin(run, tmp_path):
         gfile.remove(root + "/a.txt")
         assert gfile.listdir(root) == ["b.bin"]
         check_model({str(MODEL)!r}, root + "/model")
+        for data in (b"x" * (1 << 19), b"shorter", b""):
+            tf.io.write_file(root + "/b.bin", data)
+            assert tf.io.read_file(root + "/b.bin").numpy() == data
+            assert gfile.GFile(root + "/b.bin", "rb").read() == data
+        with gfile.GFile(root + "/b.bin", "a") as file:
+            file.write("line")
+        gfile.rename(root + "/b.bin", root + "/c.bin")
+        assert list(tf.data.TextLineDataset(root + "/c.bin").as_numpy_iterator()) == [b"line"]
+        tf.io.write_file("gs://bucket/top", "1")
+        tf.io.write_file(root + "/new/file", "2")
+        assert gfile.glob("gs://bucket/t*") == ["gs://bucket/top"]
+        for value in (1, 2):
+            path = tf.train.Checkpoint(x=tf.Variable(value)).write(root + "/new/ckpt")
+            assert tf.train.load_variable(path, "x/.ATTRIBUTES/VARIABLE_VALUE") == value
         assert "gcsfs" not in sys.modules
     """)

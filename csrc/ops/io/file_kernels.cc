@@ -14,8 +14,13 @@ void ReadFile(KernelContext& ctx) {
 void WriteFile(KernelContext& ctx) {
   const std::string path(ctx.input(0).scalar<TString>("filename").view());
   const TString& contents = ctx.input(1).scalar<TString>("contents");
-  const std::string directory = fs::DirectoryOf(path);
-  if (!directory.empty() && !fs::Exists(directory)) fs::MakeDirectories(directory);
+  // An object store needs no directory, so one is made only if it turns out to be missing.
+  try {
+    return fs::WriteFile(path, contents);
+  } catch (const Error& error) {
+    if (error.code() != Code::kNotFound) throw;
+  }
+  fs::MakeDirectories(fs::DirectoryOf(path));
   fs::WriteFile(path, contents);
 }
 

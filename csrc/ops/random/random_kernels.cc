@@ -1,6 +1,5 @@
 // A kernel is a source of streams together with a use for one.
-#include <random>
-
+#include "base/platform/entropy.h"
 #include "core/convert.h"
 #include "core/copy.h"
 #include "core/kernel.h"
@@ -78,8 +77,7 @@ class StatefulKernel : public Kernel {
     seeds_ = {static_cast<uint64_t>(attrs.GetInt("seed")),
               static_cast<uint64_t>(attrs.GetInt("seed2"))};
     if (seeds_[0] != 0 || seeds_[1] != 0) return;
-    std::random_device entropy;
-    for (uint64_t& seed : seeds_) seed = uint64_t{entropy()} << 32 | entropy();
+    for (uint64_t& seed : seeds_) seed = platform::RandomSeed();
   }
 
   void Compute(KernelContext& ctx) override {

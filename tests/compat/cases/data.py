@@ -222,9 +222,11 @@ def files(tf, g):
         variant = tf.raw_ops.TFRecordDatasetV2(
             filenames=[records], compression_type=kind, buffer_size=100, byte_offsets=[16]
         )
+        rest = tf.data.experimental.from_variant(variant, tf.TensorSpec([], tf.string))
         return [
             tf.io.decode_compressed(tf.io.read_file(records), kind),
-            list(tf.data.experimental.from_variant(variant, tf.TensorSpec([], tf.string))),
+            # TensorFlow cannot make an iterator over this op.
+            rest.batch(5).get_single_element(),
             *report(
                 tf,
                 tf.data.TextLineDataset([text, text], kind),
@@ -289,6 +291,9 @@ def older_ops(tf, g):
             padding_values=[tf.constant(-1, tf.int64)],
             output_shapes=[[None, None]],
         )
+        # TensorFlow cannot make an iterator over the ops above.
+        batch = ops.DatasetToSingleElement(dataset=data, **matrices)
+        data = ops.TensorDataset(components=batch, output_shapes=[[None, None]])
         if g.round:
             handle, deleter = ops.AnonymousIteratorV2(**matrices)
         else:
