@@ -76,7 +76,7 @@ std::vector<std::string> FileSystem::Match(const std::string& pattern) {
   if (wildcard == pattern.npos) {
     return Exists(pattern) ? std::vector<std::string>{pattern} : std::vector<std::string>{};
   }
-  std::vector<std::string> paths{DirectoryOf(pattern.substr(0, wildcard))};
+  std::vector<std::string> paths{DirectoryOf(pattern.substr(0, wildcard + 1))};
   for (size_t begin = pattern.rfind('/', wildcard) + 1; begin < pattern.size();) {
     const size_t end = std::min(pattern.find('/', begin), pattern.size());
     const std::string part = pattern.substr(begin, end - begin);

@@ -68,8 +68,8 @@ def test_what_is_not_there(tmp_path):
         tf.train.load_variable(FIXTURES / "checkpoint_partitioned", "other")
     with pytest.raises(tf.errors.DataLossError, match="Use its prefix"):
         tf.train.load_checkpoint(FIXTURES / "checkpoint_dtypes" / "model.index")
-    with pytest.raises(tf.errors.UnimplementedError, match="the scheme 'ftp'"):
-        tf.train.load_checkpoint("ftp://bucket/model")
+    with pytest.raises(tf.errors.UnimplementedError, match="the scheme 'nosuch'"):
+        tf.train.load_checkpoint("nosuch://bucket/model")
 
 
 def read_all(prefix):
