@@ -1,5 +1,7 @@
 #include "runtime/op_queue.h"
 
+#include <vector>
+
 #include "base/platform/platform.h"
 
 namespace tfcore {

@@ -45,9 +45,6 @@ void SetList(TFE_Op* op, const char* name, TF_Status* status, bool arrays_exist,
 
 FunctionName AsFunction(const TFE_Op* op) { return {Deref(op).attrs.op_name, op->attrs.values}; }
 
-// Wrappers pass 0 for a type that is left open.
-DType TypeAttr(TF_DataType type) { return type == 0 ? DType::kInvalid : FromC(type); }
-
 TF_AttrType AttrTypeOf(const TFE_Op& op, std::string_view name, unsigned char& is_list) {
   const AttrDef* attr = op.schema().FindAttr(name);
   is_list = attr && attr->is_list;
@@ -249,7 +246,8 @@ void TFE_OpSetAttrBool(TFE_Op* op, const char* attr_name, unsigned char value) {
 }
 
 void TFE_OpSetAttrType(TFE_Op* op, const char* attr_name, TF_DataType value) {
-  SetAttr(op, attr_name, nullptr, [&] { return TypeAttr(value); });
+  // Wrappers pass 0 for a type that they leave to the inputs or to the default.
+  if (value != 0) SetAttr(op, attr_name, nullptr, [&] { return FromC(value); });
 }
 
 void TFE_OpSetAttrShape(TFE_Op* op, const char* attr_name, const int64_t* dims, int num_dims,
@@ -292,7 +290,7 @@ void TFE_OpSetAttrBoolList(TFE_Op* op, const char* attr_name, const unsigned cha
 
 void TFE_OpSetAttrTypeList(TFE_Op* op, const char* attr_name, const TF_DataType* values,
                            int num_values) {
-  SetList(op, attr_name, nullptr, values, num_values, [&](int i) { return TypeAttr(values[i]); });
+  SetList(op, attr_name, nullptr, values, num_values, [&](int i) { return FromC(values[i]); });
 }
 
 void TFE_OpSetAttrShapeList(TFE_Op* op, const char* attr_name, const int64_t** dims,
