@@ -15,7 +15,7 @@ from tfcore._plugins._elf import (
     SharedObject,
 )
 
-_LARGEST_PAGE = 0x10000
+_PAGE = os.sysconf("SC_PAGESIZE")
 _READ_WRITE = 6
 _LOCAL_FUNCTION, _ABSOLUTE = 0x02, 0xFFF1
 # A GNU "unique" symbol would be shared with the original, if TensorFlow loads that too.
@@ -23,7 +23,7 @@ _UNIQUE_TO_WEAK = bytes(0x20 | info & 15 if info >> 4 == 10 else info for info i
 
 
 def _round_up(value: int) -> int:
-    return -(-value // _LARGEST_PAGE) * _LARGEST_PAGE
+    return -(-value // _PAGE) * _PAGE
 
 
 def write_copy(
@@ -84,7 +84,7 @@ def _append_segment(elf: SharedObject, target: int, dynamic: list[tuple[int, int
         PT_DYNAMIC: segment(PT_DYNAMIC, table_size, dynamic_size, 8),
     }
     table = b"".join(moved.get(old[0]) or SEGMENT.pack(*old) for old in elf.segments)
-    table += segment(PT_LOAD, 0, table_size + dynamic_size + len(strings), _LARGEST_PAGE)
+    table += segment(PT_LOAD, 0, table_size + dynamic_size + len(strings), _PAGE)
     _write(target, table + entries + strings, offset)
     header = list(elf.header)
     header[5], header[10] = offset, len(elf.segments) + 1
