@@ -102,7 +102,7 @@ class StoredModel:
         self.meta = _protos.decode("MetaGraphDef", self.core.serialized())
         self.info = self.meta.meta_info_def or _protos.decode("MetaGraphDef.MetaInfoDef", b"")
         #: Present in files from TensorFlow 2, which are loaded from it instead of from their graph.
-        self.object_graph = self.meta.object_graph_def if len(choices) == 1 else None
+        self.object_graph: Any = self.meta.object_graph_def if len(choices) == 1 else None
         self.signature_defs = {
             key: value
             for key, value in sorted(self.meta.signature_def.items())
