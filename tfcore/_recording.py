@@ -35,10 +35,6 @@ def variable_of(handle: Any) -> Any:
     return None if reference is None else reference()
 
 
-def all_variables() -> list[Any]:
-    return list(_variables.values())
-
-
 def in_order_of_creation(variables: Iterable[Any]) -> list[Any]:
     return sorted(variables, key=lambda variable: variable._creation_number)
 

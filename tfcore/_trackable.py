@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 waiting: dict[int, list[Attempt]] = {}
 #: The ids of those that wait for an item of a list or dict, whose arrival nothing announces.
 waiting_for_items: set[int] = set()
+#: All eager variables, by id.
+variables: WeakValueDictionary[int, Any] = WeakValueDictionary()
 #: Assets by the id of their path's tensor, which a function must capture and not copy.
 assets: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
@@ -63,7 +65,7 @@ class HandleOnFirstUse:
 
 
 def watch_first_use(variable: Any) -> None:
-    state = vars(variable)
+    state, variables[id(variable)] = vars(variable), variable
     if waiting_for_items and "_handle" in state:
         state["_unsettled_handle"] = state["_handle"]
         del state["_handle"]

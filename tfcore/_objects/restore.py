@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tfcore import _context, _core, _protos, _recording, _trackable, errors
+from tfcore import _context, _core, _protos, _trackable, errors
 from tfcore._logging import get_logger
 from tfcore._objects.graph import (
     OBJECT_GRAPH_KEY,
@@ -71,7 +71,9 @@ class Restoration:
         try:
             with _context.init_scope():
                 self._match_from(owner, node_id, extra or {})
-            for variable in _recording.all_variables() if _trackable.waiting_for_items else ():
+            for variable in (
+                list(_trackable.variables.values()) if _trackable.waiting_for_items else ()
+            ):
                 if not self.was_restored(variable):
                     _trackable.watch_first_use(variable)
         finally:
