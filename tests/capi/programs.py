@@ -28,7 +28,7 @@ def call(*command, cwd=None, **variables):
         command, cwd=cwd, env=environment(**variables), capture_output=True, timeout=300
     )
     output = result.stdout.decode(errors="replace")
-    assert result.returncode == 0, output + result.stderr.decode(errors="replace")
+    assert result.returncode == 0, output[-2000:] + result.stderr.decode(errors="replace")[-6000:]
     return output
 
 
