@@ -143,6 +143,59 @@ TEST(faulty_graphs) {
   tear_down();
 }
 
+TEST(ops_that_are_not_there) {
+  set_up();
+  TF_Buffer invented = {BYTES("\x0a\x0b\x0a\x01q\x12\x06NoSuch"), NULL};
+  TF_Buffer for_tpus = {BYTES("\x0a\x19\x0a\x01q\x12\x14TPUCompilationResult"), NULL};
+  TF_GraphImportGraphDef(g, &invented, options, status);
+  CHECK_CODE(status, TF_NOT_FOUND);
+  TF_GraphImportGraphDef(g, &for_tpus, options, status);
+  CHECK_OK(status);
+  if (ON_TFCORE) {
+    TF_Session* session = new_session(g);
+    const TF_Operation* target = named(g, "q").oper;
+    CHECK(fetch(session, number(g, 1)) == 1);
+    TF_SessionRun(session, NULL, NULL, NULL, 0, NULL, NULL, 0, &target, 1, NULL, status);
+    CHECK_CODE(status, TF_NOT_FOUND);
+    end_session(session);
+  }
+  tear_down();
+}
+
+/* Whatever is accepted can also be inspected and run, though it may fail. */
+TEST(damaged_bytes) {
+  if (!ON_TFCORE) return;
+  set_up();
+  import();
+  TF_DeleteBuffer(def);
+  NAMED(g, "Identity", "result", power_loop(g, "loop", named(g, "z"), 2));
+  def = graph_def(g);
+  int accepted = 0;
+  for (size_t at = 0; at < def->length; at++) {
+    unsigned char* byte = (unsigned char*)def->data + at;
+    const unsigned char flip = (unsigned char)(1 << at * 5 % 8);
+    TF_Graph* damaged = TF_NewGraph();
+    *byte ^= flip;
+    TF_GraphImportGraphDef(damaged, def, options, status);
+    *byte ^= flip;
+    TF_Output result = {TF_GraphOperationByName(damaged, "result"), 0};
+    accepted += TF_GetCode(status) == TF_OK;
+    CHECK(TF_GetCode(status) == TF_OK || !result.oper);
+    TF_GraphGetTensorNumDims(damaged, result, status);
+    free((void*)TF_GraphDebugString(damaged, NULL));
+    TF_Session* session = new_session(damaged);
+    TF_Buffer timeout = {BYTES("\x10\x05"), NULL};
+    TF_Tensor* value;
+    TF_SessionRun(session, &timeout, NULL, NULL, 0, &result, &value, 1, NULL, 0, NULL, status);
+    CHECK((TF_GetCode(status) == TF_OK) == (value != NULL));
+    TF_DeleteTensor(value);
+    end_session(session);
+    TF_DeleteGraph(damaged);
+  }
+  CHECK(accepted > 10 && accepted < (int)def->length / 2);
+  tear_down();
+}
+
 TEST(one_loop_imported_twice_in_a_row) {
   if (!ON_TFCORE) return; /* TensorFlow takes the two for one, and fails. */
   set_up();

@@ -134,6 +134,9 @@ TEST(devices) {
   TF_Output y = OP(g, "Neg", number(g, 1));
   TF_SetRequestedDevice(g, y.oper, "/device:CPU:1");
   CHECK(fetch(session, y) == -1);
+  TF_SetRequestedDevice(g, (y = OP(g, "Neg", y)).oper, "/device:GPU:0");
+  CHECK(!try_fetch(session, y));
+  CHECK_CODE(status, TF_INVALID_ARGUMENT);
   TF_DeleteDeviceList(list);
   TF_DeleteBuffer(config);
   TF_DeleteSessionOptions(options);

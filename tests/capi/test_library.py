@@ -109,6 +109,7 @@ def test_bad_arguments_never_crash(filler, tmp_path):
         and takes_a_handle.search(function.parameters[0])
         and codes[function.name] == "0"
         and "Delete" not in function.name
+        and function.name != "TFE_AbortCollectiveOps"  # Its status is an input.
     ]
     assert len(codes) == len(FUNCTIONS)
     assert silent == []

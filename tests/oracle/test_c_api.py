@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import generate_absent_ops
 import tfcore as tf
 from tests.capi import headers
 from tests.capi.programs import HERE, call
@@ -42,6 +43,11 @@ def test_layouts_and_enum_values(tmp_path):
         compile_cxx(lines, tmp_path, *flags, "-o", tmp_path / "probe")
         outputs.append(call(tmp_path / "probe").splitlines())
     assert outputs[0] == outputs[1]
+
+
+def test_the_list_of_absent_ops_is_whole():
+    listed = generate_absent_ops.OUTPUT.read_text("utf-8").replace('"', " ").split()
+    assert set(generate_absent_ops.absent_ops()) <= set(listed)
 
 
 def test_prototypes(tmp_path):

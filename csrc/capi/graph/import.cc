@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "capi/graph/types.h"
+#include "core/op_registry.h"
 #include "graph/link.h"
 #include "tensorflow/c/c_api_experimental.h"
 
@@ -44,6 +46,7 @@ class Import {
       : graph_(graph), options_(options) {}
 
   TF_ImportGraphDefResults Run(GraphDef def) {
+    RequireRealOps(def, *graph_.graph->library());
     for (const NodeDef& node : def.nodes) positions_.try_emplace(node.name, positions_.size());
     for (const NodeDef& node : def.nodes) Survey(node);
     for (const std::string& name : options_.return_operations) RequireNode(name);
@@ -145,6 +148,22 @@ void Lend(std::vector<T>* items, int* count, T** array) {
 }
 
 }  // namespace
+
+void tfcore::capi::RequireRealOps(const GraphDef& def, const FunctionLibrary& library) {
+  constexpr std::string_view kAbsentOps =
+#include "capi/graph/absent_ops.inc"
+      ;
+  std::set<std::string_view> checked;
+  for (const EncodedFunction& function : def.functions) checked.insert(function.name);
+  for (const NodeDef& node : def.nodes) {
+    if (!checked.insert(node.op).second || OpRegistry::Global().Find(node.op) ||
+        library.Has(node.op) || kAbsentOps.find(StrCat(' ', node.op, ' ')) != kAbsentOps.npos) {
+      continue;
+    }
+    Fail(Code::kNotFound, "node '", node.name, "' has the op '", node.op,
+         "', which is not registered. If a plugin defines it, call TF_LoadLibrary first");
+  }
+}
 
 TF_ImportGraphDefOptions* TF_NewImportGraphDefOptions() { return new TF_ImportGraphDefOptions; }
 

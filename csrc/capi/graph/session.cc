@@ -303,7 +303,9 @@ TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* options,
     for (EncodedFunction& function : graph->graph->library()->Export()) {
       loaded->library()->Add(std::move(function));
     }
-    ImportGraphDef(*loaded, DecodeGraphDef(meta.graph_def));
+    GraphDef def = DecodeGraphDef(meta.graph_def);
+    RequireRealOps(def, *loaded->library());
+    ImportGraphDef(*loaded, std::move(def));
     auto runtime =
         MakeRef<Session>(MakeRef<Graph>(loaded->library()), OptionsFromConfig(session->config));
     runtime->graph()->CopyNewNodes(*loaded);
@@ -398,7 +400,9 @@ void TF_ExtendGraph(TF_DeprecatedSession* session, const void* proto, size_t pro
                     TF_Status* status) {
   WithGraph(session ? session->graph.get() : nullptr, status, [&] {
     session->Extend();
-    ImportGraphDef(*session->graph->graph, ParseGraphDef(BytesOf(proto, proto_len)),
+    GraphDef def = ParseGraphDef(BytesOf(proto, proto_len));
+    RequireRealOps(def, *session->graph->graph->library());
+    ImportGraphDef(*session->graph->graph, std::move(def),
                    {.extends_graph = true, .is_strict = true});
     session->has_graph = true;
   });

@@ -66,6 +66,10 @@ void WithNode(const TF_Operation* oper, TF_Status* status, FunctionRef<void(Node
 AttrValue ParseAttrValue(std::string_view bytes);
 GraphDef ParseGraphDef(std::string_view bytes);
 
+// Throws kNotFound for a node whose op neither TensorFlow nor tfcore has, as TensorFlow's import
+// does. One that only tfcore lacks is accepted, since it may be in a part that is never run.
+void RequireRealOps(const GraphDef& def, const FunctionLibrary& library);
+
 // The message, without the occurrences of a field for which `is_dropped` holds.
 std::string WithoutField(std::string_view message, uint32_t number,
                          FunctionRef<bool(std::string_view payload)> is_dropped);

@@ -1,6 +1,8 @@
 /* The functions of ctstring.h as symbols, for languages that cannot call inline C. */
 #ifndef TFCORE_TF_TSTRING_H_
 #define TFCORE_TF_TSTRING_H_
+/* Wrappers such as cppflow test for this macro to learn that strings are TF_TStrings. */
+#define TENSORFLOW_C_TF_TSTRING_H_
 
 #include "tensorflow/c/c_api_macros.h"
 #include "tensorflow/c/tf_tensor.h"
