@@ -280,4 +280,10 @@ from tfcore.nn._convolution import (
     conv2d_backprop_filter_v2 as conv2d_backprop_filter_v2,
     conv2d_backprop_input_v2 as conv2d_backprop_input_v2,
 )
+from tfcore.signal._top_level import (
+    fftnd as fftnd,
+    ifftnd as ifftnd,
+    irfftnd as irfftnd,
+    rfftnd as rfftnd,
+)
 from tfcore.strings._conversion import as_string as as_string

@@ -53,7 +53,7 @@ _OPERATORS = [
     "Permutation([2, 0, 1])",
     "Householder(x[:2])",
     "Toeplitz(m[0, 0], x[0])",
-    'Tridiag(m, "matrix")',
+    'Tridiag(tf.linalg.band_part(m, 1, 1), "matrix")',
     "Adjoint(@FullMatrix(m))",
     "Inversion(@LowerTriangular(m))",
     "Composition([@Diag(p[0]), @FullMatrix(m)])",
@@ -63,7 +63,10 @@ _OPERATORS = [
     "@FullMatrix(m[0, :2, :2])]])",
     "LowRankUpdate(@FullMatrix(m), x[:3, :2], p[0, :2])",
 ]
-_USES = "a.to_dense(), a.matmul(t, True), a.solve(t), a.matvec(y[0]), a.determinant(), a.log_abs_determinant(), a.trace(), a.shape_tensor(), a.H.inverse().to_dense()"
+_USES = (
+    "a.to_dense(), a.matmul(t, True), a.solve(t), a.matvec(y[:2]), a.determinant(), "
+    "a.log_abs_determinant(), a.trace(), a.shape_tensor(), a.H.inverse().to_dense()"
+)
 _WRITTEN = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
 
 CASES = [

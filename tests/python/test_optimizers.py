@@ -1,6 +1,7 @@
 """Optimizers, against what scripts/export_keras_reference.py recorded of Keras's."""
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -199,3 +200,12 @@ def test_keras_names_are_aliases():
     )
     with pytest.raises(AttributeError, match=r"tf\.keras\.layers is not in it"):
         _ = tf.keras.layers
+
+
+def test_a_copy_goes_on_as_the_original_does():
+    optimizer, variable = tf.optimizers.Adam(0.1), tf.Variable(1.0)
+    optimizer.apply([2.0], [variable])
+    pairs = (optimizer, variable), pickle.loads(pickle.dumps((optimizer, variable)))
+    for each, own in pairs:
+        each.apply([-3.0], [own])
+    assert float(pairs[1][1]) == float(variable)

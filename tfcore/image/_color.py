@@ -60,7 +60,7 @@ def adjust_contrast(images: Any, contrast_factor: Any) -> Tensor:
 def adjust_gamma(image: Any, gamma: Any = 1, gain: Any = 1) -> Tensor:
     """Computes `gain * image ** gamma`."""
     image = require(to_tensor(gamma) >= 0, "gamma must not be negative.", to_tensor(image))
-    return _in_floats(image, lambda x: x**gamma * gain)
+    return _in_floats(image, lambda x: tf.multiply(x**gamma, gain))
 
 
 def adjust_hue(image: Any, delta: Any, name: str | None = None) -> Tensor:

@@ -9,6 +9,7 @@ import tfcore as tf
 from tfcore._apply import apply_single
 from tfcore._arrays.support import (
     dims_of,
+    invalid_argument,
     require,
 )
 from tfcore._convert import to_tensor

@@ -17,7 +17,7 @@ class ones_initializer(Ones):
 
 
 class constant_initializer(Constant):
-    """One value, or as many as the shape has elements."""
+    """One value, or as many as the shape has elements. By default it keeps its own dtype."""
 
     def __init__(self, value: Any = 0, support_partition: bool = False) -> None:
         if tf.is_tensor(value):
@@ -25,7 +25,7 @@ class constant_initializer(Constant):
         super().__init__(value)
 
     def __call__(self, shape: Any, dtype: Any = None) -> tf.Tensor:
-        return tf.constant(self.value, dtype_or_default(dtype), shape)
+        return tf.constant(self.value, dtype, shape)
 
 
 class random_normal_initializer(Initializer):

@@ -76,7 +76,8 @@ class LinearOperatorComposition(_Composite):
     _inherited = ("is_non_singular",)
 
     def _to_dense(self) -> Tensor:
-        return functools.reduce(tf.matmul, (part.to_dense() for part in self.operators))
+        matrices: list[Tensor] = [part.to_dense() for part in self.operators]
+        return functools.reduce(tf.matmul, matrices)
 
     def _matmul(self, x: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         x = adjoint_if(adjoint_arg, x)

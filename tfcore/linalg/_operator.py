@@ -171,7 +171,7 @@ class LinearOperator(Module):
         return tf.reduce_sum(self.diag_part(), -1)
 
     def add_to_tensor(self, x: Any, name: str = "add_to_tensor") -> Tensor:
-        return self.to_dense() + x
+        return tf.add(self.to_dense(), x)
 
     def eigvals(self, name: str = "eigvals") -> Tensor:
         if not self.is_self_adjoint:

@@ -17,7 +17,7 @@ from tfcore._arrays.support import (
     invalid_argument,
     positive_axis,
 )
-from tfcore._convert import to_matching_tensors
+from tfcore._convert import to_matching_tensors, to_tensor
 from tfcore._static import get_static_value
 from tfcore._tensor import Tensor
 
@@ -41,7 +41,7 @@ def matmul(
         raise ValueError("A matrix may be transposed or adjoint, but not both.")
     if output_type is not None:
         a, b = tf.cast(a, output_type), tf.cast(b, output_type)
-    a, b = to_matching_tensors([a, b])
+    a, b = to_matching_tensors([a if tf.is_tensor(b) else to_tensor(a), b])
     is_batch = a.ndim != 2 or b.ndim != 2
     if a.dtype.is_complex:
         # MatMul only transposes, and BatchMatMulV2 only takes adjoints.

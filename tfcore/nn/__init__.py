@@ -57,6 +57,7 @@ from tfcore.nn._ctc import (
     ctc_loss as ctc_loss,
 )
 from tfcore.nn._embedding import embedding_lookup as embedding_lookup
+from tfcore.nn._isotonic import isotonic_regression as isotonic_regression
 from tfcore.nn._losses import (
     compute_average_loss as compute_average_loss,
     l2_loss as l2_loss,

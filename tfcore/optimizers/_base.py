@@ -86,7 +86,7 @@ class Optimizer(Trackable):
             start = tf.initializers.Constant(float(learning_rate))
             self._learning_rate = self.add_variable((), start, name="learning_rate")
         self._positions: dict[int, int] = {}
-        self._undecayed_ids: set[int] = set()
+        self._undecayed_variables: tuple[tf.Variable, ...] = ()
         self._undecayed_names: list[str] = []
         # What the variables of one update have in common; None between updates.
         self._step_values: dict[Any, Any] | None = None
@@ -217,6 +217,11 @@ class Optimizer(Trackable):
         return lists[0] if isinstance(name, str) else lists
 
     def _get_variable_index(self, variable: tf.Variable) -> int:
+        position = self._positions.get(id(variable))
+        if position is not None and self._trainable_variables[position] is variable:
+            return position
+        # A copy of the optimizer has copies of the variables, with other ids.
+        self._positions = {id(known): i for i, known in enumerate(self._trainable_variables)}
         if id(variable) not in self._positions:
             raise ValueError(
                 f"The optimizer was built without variable '{variable.name}'. "
@@ -230,7 +235,7 @@ class Optimizer(Trackable):
         """Exempts these variables, and those whose names contain one of these regexes."""
         if self.built:
             raise ValueError("Call exclude_from_weight_decay before the optimizer is built.")
-        self._undecayed_ids = set(map(id, var_list or ()))
+        self._undecayed_variables = tuple(var_list or ())
         self._undecayed_names = list(var_names or ())
 
     # Updates
@@ -378,7 +383,7 @@ class Optimizer(Trackable):
     def _decays(self, variable: tf.Variable) -> bool:
         return (
             self.weight_decay is not None
-            and id(variable) not in self._undecayed_ids
+            and not any(variable is other for other in self._undecayed_variables)
             and not any(re.search(pattern, variable.name) for pattern in self._undecayed_names)
         )
 
