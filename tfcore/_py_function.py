@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import tfcore as tf
-from tfcore import _callbacks, _context, _dtypes
+from tfcore import _callbacks, _context, _dtypes, errors
 from tfcore._apply import apply_op
 from tfcore._convert import convert_to_tensor, to_tensor
 from tfcore._dtypes import DType
@@ -41,6 +41,16 @@ def _add_node(op: str, callback: _callbacks.Callback, inp: Any, tout: Any, name:
         if isinstance(declared, TensorSpec):
             result.set_shape(declared.shape)
     return results
+
+
+def _call_now(callback: _callbacks.Callback, inp: Sequence[Any]) -> list[Any]:
+    """Fails as a node would."""
+    inputs = [to_tensor(value) for value in inp]
+    try:
+        return callback(inputs)
+    except Exception as error:
+        code, message = _callbacks.describe(error)
+        raise errors._from_code(code, message.decode()) from error
 
 
 def _is_inexact(dtype: DType) -> bool:
@@ -128,7 +138,7 @@ def py_function(
         return [convert_to_tensor(v, dtype) for v, dtype in zip(values, dtypes, strict=True)]
 
     if _context.executing_eagerly():
-        return _as_declared(callback([to_tensor(value) for value in inp]), Tout)
+        return _as_declared(_call_now(callback, inp), Tout)
     inputs = [to_tensor(value) for value in inp]
     if not any(map(_is_inexact, dtypes)) or not any(_is_inexact(x.dtype) for x in inputs):
         return _as_declared(_add_node("EagerPyFunc", callback, inputs, Tout, name), Tout)
@@ -160,6 +170,6 @@ def numpy_function(
 
     if _context.executing_eagerly():
         given = [v if isinstance(v, Operand | str | bytes) else np.asarray(v) for v in inp]
-        return _as_declared(callback([to_tensor(value) for value in given]), Tout)
+        return _as_declared(_call_now(callback, given), Tout)
     op = "PyFunc" if stateful else "PyFuncStateless"
     return _as_declared(_add_node(op, callback, inp, Tout, name), Tout)

@@ -2,7 +2,9 @@
 
 import collections
 import itertools
+import linecache
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -212,3 +214,21 @@ def test_a_session_runs_a_pipeline():
 def test_misuse(make, error):
     with pytest.raises(error):
         make()
+
+
+def test_a_state_may_grow():
+    array = tf.TensorArray(tf.int64, 0, dynamic_size=True)
+    state = Dataset.range(3).reduce(
+        (array, tf.zeros([0], tf.int64)),
+        lambda s, n: (s[0].write(s[0].size(), n), tf.concat([[n], s[1]], 0)),
+    )
+    assert (state[0].stack().numpy().tolist(), state[1].numpy().tolist()) == ([0, 1, 2], [2, 1, 0])
+
+
+def test_the_example_in_the_guide(capsys):
+    guide = (Path(__file__).parents[2] / "docs/data.md").read_text()
+    source = guide.partition("```python\n")[2].partition("```")[0]
+    # Converting a loop needs the source.
+    linecache.cache["<guide>"] = len(source), None, source.splitlines(True), "<guide>"
+    exec(compile(source, "<guide>", "exec"), {"__name__": "guide"})
+    assert capsys.readouterr().out == "15\n"

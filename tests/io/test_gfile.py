@@ -39,7 +39,7 @@ def test_text_bytes_and_appending(root):
     write(path, b"two", "ab")
     assert read(path) == "é\r\ntwo"
     assert read(path, "rb") == "é\r\ntwo".encode()
-    assert gfile.GFile(path).readlines() == ["é\r\n", "two"]
+    assert gfile.GFile(path).readlines() == ["é\n", "two"]
     assert gfile.GFile(path).read(1) == "é"
     assert gfile.stat(path).length == gfile.GFile(path).size() == 7
     assert gfile.listdir(root) == ["größe [1].txt"]
@@ -98,6 +98,8 @@ def test_failures_name_the_path(root):
             action(root)
     with pytest.raises(tf.errors.FailedPreconditionError):
         gfile.makedirs(f"{root}/file")
+    with pytest.raises(tf.errors.OutOfRangeError):
+        gfile.GFile(f"{root}/file").seek(1)
     with pytest.raises(tf.errors.PermissionDeniedError):
         gfile.GFile(f"{root}/file").write("x")
     with pytest.raises(tf.errors.InvalidArgumentError):
@@ -132,3 +134,13 @@ def test_an_unknown_scheme_says_what_to_install():
     for action in (gfile.exists, read, tf.io.read_file, tf.saved_model.load):
         with pytest.raises(tf.errors.UnimplementedError, match=r"'nosuch'.*Install"):
             action("nosuch://a/b")
+
+
+def test_the_older_names(tmp_path):
+    older = tf.compat.v1.gfile
+    older.MakeDirs(tmp_path / "a")
+    with older.FastGFile(tmp_path / "a/f", "wb") as file:
+        file.write(b"x")
+    assert older.ListDirectory(tmp_path / "a") == ["f"]
+    older.DeleteRecursively(tmp_path / "a")
+    assert not older.Exists(tmp_path / "a")

@@ -23,6 +23,15 @@ def static_batch_size(batch_size: Any, drop_remainder: Any) -> int | None:
     return int(size) if drops and size is not None and size.ndim == 0 and size > 0 else None
 
 
+def static_rebatch_size(spec: Any, batch_size: Any, drop_remainder: Any) -> int | None:
+    """There is no remainder either if the size divides that of the input's batches."""
+    size = static_batch_size(batch_size, True)
+    given = [s.shape[0] for s in _elements.tensor_specs(spec) if s.shape.rank and s.shape[0]]
+    if size is not None and given and given[0] % size == 0:
+        return size
+    return static_batch_size(batch_size, drop_remainder)
+
+
 def _padded_dims(given: Any) -> tuple[Tensor, TensorShape]:
     """A padded shape as a tensor, with -1 for the longest in a batch, and what is known of it."""
     if tf.is_tensor(given):

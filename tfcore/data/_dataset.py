@@ -346,7 +346,7 @@ class Dataset(DatasetBase):
         self, batch_size: Any, drop_remainder: Any = False, name: str | None = None
     ) -> Dataset:
         """The same rows in batches of another size, or of each of a list of sizes in turn."""
-        size = _batching.static_batch_size(batch_size, drop_remainder)
+        size = _batching.static_rebatch_size(self._spec, batch_size, drop_remainder)
         spec = _elements.with_batch(_elements.without_batch(self._spec), size)
         sizes = tf.reshape(int64(batch_size), [-1])
         return make("RebatchDatasetV2", "_RebatchDataset", spec, self, sizes, drop_remainder)

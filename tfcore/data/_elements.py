@@ -45,6 +45,15 @@ class HolderSpec(TypeSpec):
         raise NotImplementedError
 
 
+class ArraySpec(HolderSpec):
+    """Describes a `TensorArray`, as the state of `reduce` or `scan` may be, by its own spec."""
+
+    def _wrap(self, handle: Any) -> Any:
+        shape, dtype, dynamic_size, infer_shape = self._element_spec._serialize()
+        options = {"infer_shape": infer_shape, "element_shape": shape}
+        return self._element_spec.value_type(dtype, None, dynamic_size, flow=handle, **options)
+
+
 def is_nested(value: Any) -> bool:
     return isinstance(value, tuple) or _nest._kind(value) not in (None, "sequence")
 
@@ -90,6 +99,8 @@ def _split_leaf(value: Any) -> tuple[TypeSpec, Tensor | None]:
     spec = getattr(value, "_type_spec", None)
     if isinstance(spec, HolderSpec):
         return spec, value._components()
+    if spec is not None and hasattr(value, "flow"):
+        return ArraySpec(spec), value.flow
     if isinstance(value, list) and value and hasattr(value[0], "_stack"):
         return _split_leaf(value[0]._stack(value))
     try:

@@ -47,7 +47,8 @@ def _read_metadata(path: str) -> dict[int, Any]:
         parsed = empty_pb2.Empty.FromString(_core.file_read_all(os.fsencode(path)))
     except message.DecodeError:
         raise errors.DataLossError(None, None, f"{path} is damaged") from None
-    fields = {f.field_number: f.data for f in unknown_fields.UnknownFieldSet(parsed)}
+    found: Any = unknown_fields.UnknownFieldSet(parsed)
+    fields = {field.field_number: field.data for field in found}
     if not isinstance(fields.get(_RUN), bytes) or not fields.get(_FINALIZED):
         raise errors.DataLossError(None, None, f"{path} does not describe a finished dataset")
     if fields.get(_VERSION) != _TFRECORD_VERSION:
@@ -86,8 +87,8 @@ def save(
             count += 1
 
     dtypes = bytes(leaf.dtype.as_datatype_enum for leaf in _elements.flatten(spec))
-    fields = {_RUN: run.encode(), _VERSION: _TFRECORD_VERSION, _DTYPES: dtypes, _COUNT: count}
-    metadata = b"".join(_field(*item) for item in {**fields, _FINALIZED: 1}.items())
+    metadata = _field(_RUN, run.encode()) + _field(_VERSION, _TFRECORD_VERSION)
+    metadata += _field(_DTYPES, dtypes) + _field(_COUNT, count) + _field(_FINALIZED, 1)
     _core.file_write_all(os.fsencode(gfile.join(path, _SPEC)), described.SerializeToString())
     _core.file_write_all(os.fsencode(gfile.join(path, _METADATA)), metadata)
 

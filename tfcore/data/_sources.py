@@ -118,6 +118,8 @@ class _Generators:
             handle: Tensor = value._components()
             return handle
         try:
+            if isinstance(value, Tensor) and value.dtype is not spec.dtype:
+                value = value.numpy()
             if self._casts and spec.dtype is not tf.string:
                 value = np.asarray(value, spec.dtype.as_numpy_dtype)
             tensor = to_tensor(value, spec.dtype)

@@ -44,7 +44,7 @@ class _Plan:
         self.sparse: dict[str, Any] = {}
         self.dense: dict[str, Any] = {}
         for key, feature in sorted((features or {}).items()):
-            if not isinstance(feature, (VarLenFeature, *kinds)):
+            if not issubclass(type(feature), (VarLenFeature, *kinds)):
                 raise ValueError(f"The feature '{key}' cannot be a {type(feature).__name__} here.")
             if isinstance(feature, VarLenFeature):
                 self.sparse[key] = feature

@@ -17,8 +17,8 @@ _MODES = ("r", "w", "a", "r+", "w+", "a+")
 class GFile:
     """A file that is opened when it is first read or written.
 
-    It gives `str`, or `bytes` if the mode has a "b", and takes either. Line ends are not
-    translated, and counts and positions are in bytes.
+    It gives `str`, or `bytes` if the mode has a "b", and takes either. Counts and positions
+    are in bytes.
     """
 
     _writer: _core._Writer | None = None
@@ -88,7 +88,7 @@ class GFile:
         return text
 
     def readline(self, size: int | None = -1) -> Any:
-        """The next line with its end, or nothing at the end of the file."""
+        """The next line with its end, which in text is never CRLF. Empty at the end of the file."""
         self._open_reader()
         limit = float("inf") if size is None or size < 0 else size
         line = b""
@@ -98,6 +98,8 @@ class GFile:
             if end == start:
                 break
             line += self._take(int(min(end - start, limit - len(line))))
+        if "b" not in self._mode and line.endswith(b"\r\n"):
+            line = line[:-2] + b"\n"
         return self._decode(line)
 
     def readlines(self) -> list[Any]:
@@ -115,14 +117,14 @@ class GFile:
     def next(self) -> Any:
         return self.__next__()
 
-    def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> int:
+    def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         """Moves the position of reading. `position` is an old name of `offset`."""
         if offset is not None and position is not None:
             raise TypeError("seek() takes offset or position, not both.")
         target = position if offset is None else offset
         if target is None:
             raise TypeError("seek() needs an offset.")
-        self._open_reader()
+        reader = self._open_reader()
         if whence == os.SEEK_CUR:
             target += self._position
         elif whence == os.SEEK_END:
@@ -131,8 +133,10 @@ class GFile:
             raise errors.InvalidArgumentError(None, None, f"whence must be 0, 1 or 2, not {whence}")
         if target < 0:
             raise errors.InvalidArgumentError(None, None, f"cannot seek to position {target}")
+        if target > _core.file_size(reader) and target > self.size():
+            message = f"{os.fsdecode(self._path)} ends before position {target}"
+            raise errors.OutOfRangeError(None, None, message)
         self._position = target
-        return target
 
     def tell(self) -> int:
         if self._can_read and (self._reader is not None or self._writer is None):
@@ -140,15 +144,13 @@ class GFile:
             return self._position
         return _core.file_tell(self._open_writer())
 
-    def write(self, file_content: str | bytes | bytearray | memoryview) -> int:
-        """Adds to the end of the file, and returns the length of what was given."""
+    def write(self, file_content: str | bytes | bytearray | memoryview) -> None:
+        """Adds to the end of the file."""
         if isinstance(file_content, str):
-            data, length = file_content.encode(self._encoding), len(file_content)
+            data = file_content.encode(self._encoding)
         else:
             data = file_content if type(file_content) is bytes else bytes(memoryview(file_content))
-            length = len(data)
         _core.file_append(self._open_writer(), data)
-        return length
 
     def flush(self) -> None:
         if self._writer is not None:

@@ -80,7 +80,8 @@ def walk(
 def join(path: _PathLike, *paths: _PathLike) -> str:
     """Like `os.path.join`, but with forward slashes in a URI on any system."""
     first = _os.fsdecode(path)
-    return (_posixpath if "://" in first else _os.path).join(first, *map(_os.fsdecode, paths))
+    rest = [_os.fsdecode(part) for part in paths]
+    return _posixpath.join(first, *rest) if "://" in first else _os.path.join(first, *rest)
 
 
 def mkdir(path: _PathLike) -> None:

@@ -59,7 +59,7 @@ if TYPE_CHECKING:
 disable_v2_behavior = disable_eager_execution
 
 _MESSAGES = ("AttrValue", "ConfigProto", "GraphDef", "MetaGraphDef", "NodeDef")
-_SUBMODULES = ("image", "nn", "saved_model", "train")
+_SUBMODULES = ("gfile", "image", "nn", "saved_model", "train")
 
 
 def __getattr__(name: str) -> Any:
