@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "capi/plugin_struct.h"
+#include "core/device_registry.h"
 
 namespace tfcore::capi {
 namespace {
@@ -33,7 +34,7 @@ class PluginDevice::DeviceBuffer final : public Buffer {
 
  private:
   ~DeviceBuffer() override {
-    if (size() > 0) owner_.OnTensorGone(block_, size());
+    if (size() > 0 && !AcceleratorsAreLost()) owner_.OnTensorGone(block_, size());
   }
 
   PluginDevice& owner_;
@@ -47,6 +48,13 @@ PluginDevice::PluginDevice(const SP_Platform& platform, const SP_Device& device,
       executor_(executor),
       keeps_blocks_(platform.use_bfc_allocator != 0) {}
 
+void PluginDevice::RequireOwnProcess() const {
+  if (!AcceleratorsAreLost()) return;
+  Fail(Code::kFailedPrecondition, name(),
+       " cannot be used after a fork: start the process with 'spawn', or fork before the first use "
+       "of a device");
+}
+
 // Made on first use, so that a program that only imports, or that forks first, has none.
 SP_Stream PluginDevice::Stream() {
   Lock lock(mutex_);
@@ -59,6 +67,7 @@ SP_Stream PluginDevice::Stream() {
 }
 
 void PluginDevice::BeginWork() {
+  RequireOwnProcess();
   Lock lock(mutex_);
   ++begun_;
 }
@@ -69,6 +78,7 @@ void PluginDevice::EndWork() noexcept {
 }
 
 void PluginDevice::Synchronize() {
+  if (AcceleratorsAreLost()) return;
   uint64_t work = 0;
   SP_Event event = nullptr;
   {
@@ -128,6 +138,7 @@ PluginDevice::Block PluginDevice::Obtain(size_t bytes, bool is_host) {
 }
 
 Ref<Buffer> PluginDevice::Allocate(size_t bytes) {
+  RequireOwnProcess();
   is_used_ = true;
   {
     Lock lock(mutex_);
@@ -192,6 +203,7 @@ void PluginDevice::Recycle(Block block, bool is_kept) {
 }
 
 void PluginDevice::ThroughStage(size_t bytes, FunctionRef<void(void*, size_t, size_t)> copy) {
+  RequireOwnProcess();
   for (size_t offset = 0; offset < bytes; offset += kLargestStage) {
     const size_t size = std::min(kLargestStage, bytes - offset);
     const Block stage = Obtain(size, true);

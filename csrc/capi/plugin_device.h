@@ -47,6 +47,7 @@ class PluginDevice final : public Device {
     uint64_t work;   // how much had been begun by then
   };
 
+  void RequireOwnProcess() const;
   SP_Stream Stream();
   Block Obtain(size_t bytes, bool is_host);
   Block TryToObtain(size_t size, bool is_host);

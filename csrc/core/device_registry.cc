@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/mutex.h"
+#include "base/platform/platform.h"
 
 namespace tfcore {
 namespace {
@@ -19,15 +20,30 @@ Registry& TheRegistry() {
 
 std::atomic<bool> has_accelerators{false};
 std::atomic<uint64_t> settings_version{0};
+std::atomic<bool> are_lost{false};
+
+void OnForkInChild() {
+  Registry& registry = TheRegistry();
+  if (std::any_of(registry.all.begin(), registry.all.end(),
+                  [](Device* device) { return device->is_used(); })) {
+    are_lost = true;
+    registry.visible.clear();
+    NoteSettingsChange();
+  }
+  registry.mutex.unlock();
+}
 
 }  // namespace
 
 void RegisterDevice(Device* device) {
   Registry& registry = TheRegistry();
+  if (!has_accelerators.exchange(true)) {
+    platform::AroundFork([] { TheRegistry().mutex.lock(); }, [] { TheRegistry().mutex.unlock(); },
+                         OnForkInChild);
+  }
   Lock lock(registry.mutex);
   registry.all.push_back(device);
   registry.visible.push_back(device);
-  has_accelerators = true;
   NoteSettingsChange();
 }
 
@@ -65,6 +81,8 @@ void SetVisibleDevices(const std::vector<Device*>& devices) {
   registry.visible = devices;
   NoteSettingsChange();
 }
+
+bool AcceleratorsAreLost() { return are_lost.load(std::memory_order_relaxed); }
 
 uint64_t SettingsVersion() { return settings_version.load(std::memory_order_acquire); }
 

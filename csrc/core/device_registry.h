@@ -17,6 +17,10 @@ std::vector<Device*> VisibleDevices();
 // would hide or rename a device that has been used.
 void SetVisibleDevices(const std::vector<Device*>& devices);
 
+// Whether this process was forked from one that had used an accelerator. No driver survives that,
+// so all of them are then hidden, and what was in their memory is out of reach.
+bool AcceleratorsAreLost();
+
 // Changes whenever what was compiled or placed earlier may be out of date: with the devices, the
 // graph optimizers and the default options.
 uint64_t SettingsVersion();

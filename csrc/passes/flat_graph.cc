@@ -31,6 +31,11 @@ bool HasV1ControlFlow(const std::vector<Node*>& nodes) {
   });
 }
 
+bool HaveTypes(const std::vector<Output>& outputs, const std::vector<DType>& types) {
+  return std::equal(outputs.begin(), outputs.end(), types.begin(), types.end(),
+                    [](Output output, DType dtype) { return output.dtype() == dtype; });
+}
+
 class Flattener {
  public:
   Flattener(const Subgraph& top, std::span<const Tensor> bound, const Placer& placer,
@@ -196,8 +201,8 @@ class Flattener {
                const DeviceSpec& request, int depth) {
     const Subgraph subgraph =
         InstantiateFunction(top_.graph->library(), FunctionsCalledBy(call)[0]);
-    TFC_REQUIRE(subgraph.feeds.size() == arguments.size() &&
-                    subgraph.fetches.size() == call.output_types.size(),
+    TFC_REQUIRE(HaveTypes(subgraph.feeds, call.input_types) &&
+                    HaveTypes(subgraph.fetches, call.output_types),
                 "node '", call.name, "' does not fit the function that it calls");
     const std::string& name = caller.names.at(&call);
     Body body{subgraph, name + '/', request, after};

@@ -89,7 +89,12 @@ Subgraph PluginRewriter::Instantiate(const Ref<FunctionLibrary>& library,
 Subgraph PluginRewriter::Rewrite(Subgraph subgraph, std::span<const Tensor> bound,
                                  const DeviceSpec& scope) {
   if (optimizers_.empty()) return subgraph;
-  FlatGraph flat = Flatten(subgraph, bound, placer_, scope);
+  FlatGraph flat;
+  try {
+    flat = Flatten(subgraph, bound, placer_, scope);
+  } catch (const Error&) {
+    return subgraph;  // The graph itself is at fault, and Lower says how.
+  }
   if (std::ssize(flat.def.nodes) < options_->min_graph_nodes) return subgraph;
   for (const GraphOptimizer* optimizer : optimizers_) {
     if (!UsesDeviceType(flat.def, optimizer->device_type)) continue;

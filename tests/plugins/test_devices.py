@@ -86,6 +86,23 @@ assert (tf.constant(1.0) + 1).numpy() == 2
 """)
 
 
+def test_a_forked_child_goes_on_without_the_device(site):
+    site.build(EXAMPLE, "device")
+    site.run("""
+import os, signal
+x = tf.constant(1.0) + 1
+if os.fork() == 0:
+    signal.alarm(60)
+    try:
+        x.numpy()
+    except tf.errors.FailedPreconditionError as error:
+        os._exit(0 if "fork" in error.message and tf.constant(1.0) + 2 == 3 else 1)
+    os._exit(2)
+assert os.wait()[1] == 0
+assert x == 2
+""")
+
+
 def test_models_from_tensorflow_give_their_answers(site):
     site.build(EXAMPLE, "device")
     site.build(EXAMPLES / "example_optimizer" / "example_optimizer.c", "optimizer")
