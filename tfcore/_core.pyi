@@ -118,6 +118,8 @@ class Graph:
         prefix: str,
         input_map: Sequence[tuple[str, OutputId]],
         wanted: Sequence[str],
+        device: str,
+        clear_devices: bool,
         /,
     ) -> list[int]: ...
     def serialize(self) -> bytes: ...

@@ -47,13 +47,21 @@ def import_serialized(
     prefix: str = "",
     input_map: Mapping[str, Any] | None = None,
     wanted: Sequence[str] = (),
+    clear_devices: bool = False,
 ) -> list[Any]:
     """Imports without protobuf, and returns the elements that had the `wanted` names."""
     graph._check_not_finalized()
     mapped_ids = [(key, tensor._id) for key, tensor in (input_map or {}).items()]
     parts = [name.partition(":") for name in wanted]
     try:
-        ids = graph._core.import_graph_def(graph_def, prefix, mapped_ids, [p[0] for p in parts])
+        ids = graph._core.import_graph_def(
+            graph_def,
+            prefix,
+            mapped_ids,
+            [p[0] for p in parts],
+            graph._scopes.device,
+            clear_devices,
+        )
         return [
             graph.as_graph_element(graph._operation(node_id).name + colon + index)
             for node_id, (_, colon, index) in zip(ids, parts, strict=True)

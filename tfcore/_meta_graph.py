@@ -78,12 +78,18 @@ class ImportedVariable(Variable):
 
 
 def import_meta_graph(
-    graph: Graph, meta: Any, scope: str | None, input_map: Mapping[str, Any] | None
+    graph: Graph,
+    meta: Any,
+    scope: str | None,
+    input_map: Mapping[str, Any] | None,
+    clear_devices: bool = False,
 ) -> str:
     """Imports a decoded MetaGraphDef, and returns the prefix that its names got."""
     with graph.name_scope(scope or "") as prefix:
         mapped = {key: graph._adopt(to_tensor(value)) for key, value in (input_map or {}).items()}
-    import_serialized(graph, meta.graph_def or b"", prefix[:-1], mapped)
+    import_serialized(
+        graph, meta.graph_def or b"", prefix[:-1], mapped, clear_devices=clear_devices
+    )
     add_collections(graph, meta, prefix[:-1])
     return prefix[:-1]
 

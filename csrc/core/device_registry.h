@@ -21,8 +21,8 @@ void SetVisibleDevices(const std::vector<Device*>& devices);
 // so all of them are then hidden, and what was in their memory is out of reach.
 bool AcceleratorsAreLost();
 
-// Changes whenever what was compiled or placed earlier may be out of date: with the devices, the
-// graph optimizers and the default options.
+// Changes whenever what was compiled or placed earlier may be out of date: with the devices, their
+// kernels, the graph optimizers and the default options.
 uint64_t SettingsVersion();
 void NoteSettingsChange();
 

@@ -4,7 +4,7 @@
 #include "base/mutex.h"
 #include "core/builtins.h"
 #include "core/convert.h"
-#include "core/device.h"
+#include "core/device_registry.h"
 #include "core/kernel.h"
 
 namespace tfcore {
@@ -150,6 +150,7 @@ void KernelRegistry::Register(KernelDef kernel) {
   Lock lock(state_->mutex);
   std::list<KernelDef>& kernels = state_->kernels[kernel.op];
   kernels.push_back(std::move(kernel));
+  if (kernels.back().device != "CPU") NoteSettingsChange();
 }
 
 std::vector<const KernelDef*> KernelRegistry::KernelsOf(std::string_view op) const {

@@ -84,13 +84,17 @@ size_t PositionOf(const GraphDef& graph_def, const std::string& name) {
 // Returns the ids of the nodes that have the `wanted` names in the GraphDef.
 NodeIds Import(Graph& graph, std::string_view serialized, std::string prefix,
                const std::vector<std::pair<std::string, OutputId>>& input_map,
-               const std::vector<std::string>& wanted) {
+               const std::vector<std::string>& wanted, std::string device, bool clear_devices) {
   const LockedGraph locked(graph);
   ImportOptions options{.prefix = std::move(prefix), .uniquify_names = true};
+  options.default_device = std::move(device);
   for (const auto& [name, id] : input_map) options.input_map.emplace_back(name, locked.Find(id));
 
   const WithoutGil released;
   GraphDef graph_def = DecodeGraphDef(serialized);
+  for (NodeDef& node : graph_def.nodes) {
+    if (clear_devices) node.device.clear();
+  }
   NodeIds ids;
   for (const std::string& name : wanted)
     ids.push_back(static_cast<int>(PositionOf(graph_def, name)));

@@ -121,7 +121,9 @@ def test_copy_policies(policy, capfd):
         policy(name)
         with pytest.raises(tf.errors.InvalidArgumentError, match=r"input 0 of AddV2 is on .*CPU"):
             here + there
-        check(on(DEVICE, tf.identity, here) + there * 2.0 + np.float32(1), DEVICE, 6)
+        check(
+            on(DEVICE, tf.identity, here) + tf.multiply(there, 2.0) * 1.0 + np.float32(1), DEVICE, 6
+        )
     assert not capfd.readouterr().err
     policy("warn")
     check(here + there, DEVICE, 3)

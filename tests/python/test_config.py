@@ -40,6 +40,18 @@ def test_scopes_nest_in_a_graph():
         assert v1.Session().run(y) == v1.Session(config=v1.ConfigProto()).run(y) == 2
 
 
+def test_imported_nodes_take_the_scope_unless_they_ask_for_a_device():
+    with tf.Graph().as_default() as source:
+        tf.constant(1, name="free")
+        with tf.device("/gpu:0"):
+            tf.constant(2, name="bound")
+    meta = v1.MetaGraphDef(graph_def=source.as_graph_def())
+    for clear_devices, bound in [(False, "/device:GPU:0"), (True, "/device:CPU:0")]:
+        with tf.Graph().as_default() as graph, tf.device("/cpu:0"):
+            v1.train.import_meta_graph(meta, clear_devices)
+        assert [op.device for op in graph.get_operations()] == ["/device:CPU:0", bound]
+
+
 def test_an_absent_device_is_an_error_only_without_soft_placement():
     with tf.device("/GPU:0"):
         x = tf.constant(1.0)

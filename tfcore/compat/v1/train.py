@@ -107,8 +107,8 @@ def import_meta_graph(
 ) -> Saver | None:
     """Adds a `MetaGraphDef`, or one from a .meta file, to the default graph, with its collections.
 
-    Returns a saver for its variables, or None if it has none. `clear_devices` has no effect,
-    because nodes run on the CPU whatever device they ask for.
+    Returns a saver for its variables, or None if it has none. `clear_devices` drops the nodes'
+    requests for devices.
     """
     if hasattr(meta_graph_or_file, "SerializeToString"):
         serialized = meta_graph_or_file.SerializeToString()
@@ -118,7 +118,7 @@ def import_meta_graph(
         raise OSError(f"There is no MetaGraph file at {os.fsdecode(meta_graph_or_file)}.")
     meta = _protos.decode("MetaGraphDef", serialized)
     graph = _context.get_default_graph()
-    prefix = _meta_graph.import_meta_graph(graph, meta, import_scope, input_map)
+    prefix = _meta_graph.import_meta_graph(graph, meta, import_scope, input_map, clear_devices)
     if meta.saver_def is not None:
         return Saver._from_saver_def(meta.saver_def, prefix)
     start = f"{prefix}/" if prefix else ""

@@ -26,9 +26,11 @@ def load(
     """Adds the MetaGraph with these tags to the session's graph, and initialises it there.
 
     Returns the `MetaGraphDef`, whose `signature_def` names the tensors to feed and fetch.
-    `clear_devices` has no effect, because nodes run on the CPU whatever device they ask for.
+    `clear_devices` drops the nodes' requests for devices.
     """
     model = StoredModel(export_dir, tags)
-    prefix = _meta_graph.import_meta_graph(sess.graph, model.meta, import_scope, input_map)
+    prefix = _meta_graph.import_meta_graph(
+        sess.graph, model.meta, import_scope, input_map, clear_devices
+    )
     model.core.initialize(sess._open_core(), prefix)
     return _protos.message_class("MetaGraphDef").FromString(model.core.serialized())
