@@ -67,6 +67,23 @@ def test_variables_and_methods(run):
     assert run(f) == [7, 9]
 
 
+def test_python_control_flow_in_both_functions(run):
+    @tf.custom_gradient
+    def clipped(x):
+        def back(dy):
+            if dy > 1:
+                return tf.ones_like(dy)
+            return dy
+
+        return (x if x > 0 else -x), back
+
+    @tf.function
+    def f(x):
+        return clipped(x) * x
+
+    assert run(lambda: gradient(f, 5.0) + gradient(f, -0.5)) == [6, 0]
+
+
 def test_mistakes_are_explained():
     w = tf.Variable(2.0)
     with pytest.raises(TypeError, match="'variables'"):

@@ -30,6 +30,7 @@ from tfcore._autodiff.values import (
     run_op,
     zeros_where_none,
 )
+from tfcore._control_flow.blocks import user_code
 from tfcore._convert import convert_to_tensor, to_tensor
 from tfcore._operation import Operation
 from tfcore._tensor import Tensor
@@ -200,7 +201,7 @@ class _CustomGradient:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         arguments = [_as_argument(value) for value in _nest.flatten(args)]
         with _VariableWatcher() as watcher:
-            result, gradient_function = self._f(*args, **kwargs)
+            result, gradient_function = user_code(self._f, "f")(*args, **kwargs)
         for value in _nest.flatten([args, kwargs]):
             watcher.variables.pop(id(value), None)
         variables = _recording.in_order_of_creation(watcher.variables.values())
@@ -238,12 +239,12 @@ def recompute_grad(f: Callable[..., Any]) -> Callable[..., Any]:
     def recomputing(*args: Any, **kwargs: Any) -> Any:
         watchers = tuple(r for r in _recording.state.recorders if isinstance(r, _VariableWatcher))
         with seen_only_by(watchers):
-            result = f(*args, **kwargs)
+            result = user_code(f, "f")(*args, **kwargs)
 
         def gradient(*gradients: Any, variables: Sequence[Variable] = ()) -> Any:
             with GradientTape() as tape:
                 flat = [_fresh(value, tape) for value in _nest.flatten(args)]
-                again = f(*_nest.pack_sequence_as(args, flat), **kwargs)
+                again = user_code(f, "f")(*_nest.pack_sequence_as(args, flat), **kwargs)
             pairs = [
                 p for p in zip(_nest.flatten(again), gradients, strict=True) if p[1] is not None
             ]
@@ -280,7 +281,7 @@ def grad_pass_through(f: Callable[..., Any]) -> Callable[..., Any]:
         def gradient(*gradients: Any, variables: Sequence[Variable] = ()) -> Any:
             return (gradients, [None] * len(variables)) if variables else gradients
 
-        return f(*args, **kwargs), gradient
+        return user_code(f, "f")(*args, **kwargs), gradient
 
     wrapper: Callable[..., Any] = passing
     return wrapper

@@ -6,6 +6,7 @@ The first loop gains a counter, and a list for each tensor of its body that the 
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import reduce
 from typing import Any
 
 from tfcore import _dtypes
@@ -26,10 +27,10 @@ from tfcore._convert import constant
 from tfcore._indexed_slices import IndexedSlices
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._shape import TensorShape
-from tfcore._tensor import Tensor
 from tfcore._tracing.graph import FuncGraph
 
 _SCALAR = TensorShape([])
+_SLICE_MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 
 
 class _BackwardBody(BackwardGraph):
@@ -97,7 +98,9 @@ def loop_gradient(operation: Operation, gradients: list[Any], wanted: list[bool]
                 filled(starts[i], 0, gradient.dtype) if results[i] is None else results[i]
             )
             shapes[i] = initial[-1].shape
-            updated.append(_add_to_total(backward, gradient, shapes[i]))
+            with backward.as_default():
+                total = backward.add_parameter(gradient.dtype, shapes[i], "total")
+                updated.append(_add_in_place(total, gradient))
     updated = [backward._adopt(tensor) for tensor in updated]
 
     count, *lists = _extend(
@@ -135,13 +138,27 @@ def _between(body: Forward, wanted: set[int], seeded: set[int]) -> set[int]:
     return wanted & seeded
 
 
-def _add_to_total(backward: _BackwardBody, gradient: Any, shape: TensorShape) -> Tensor:
-    total = backward.add_parameter(gradient.dtype, shape, "total")
-    with backward.as_default():
-        if not isinstance(gradient, IndexedSlices):
-            return apply_single("AddN", [total, gradient])
+def _add_in_place(total: Any, gradient: Any) -> Any:
+    """A gradient that is zero but for a few rows, a slice or an item changes only those, so that a
+    loop over a sequence does not take time in proportion to the square of its length."""
+    if isinstance(gradient, IndexedSlices):
         rows = apply_single("ExpandDims", gradient.indices, 1)
         return apply_single("TensorScatterAdd", total, rows, gradient.values)
+    op = gradient.op
+    if op.type == "AddN":
+        return reduce(_add_in_place, op.inputs, total)
+    if op.type == "StridedSliceGrad":
+        _, *bounds, values = op.inputs
+        masks = {name: op.get_attr(name) for name in _SLICE_MASKS}
+        part = apply_single("StridedSlice", total, *bounds, **masks) + values
+        return apply_single("TensorStridedSliceUpdate", total, *bounds, part, **masks)
+    if op.type == "TensorListSetItem" and op.inputs[0].op.type == "TensorListReserve":
+        _, index, item = op.inputs
+        if item.dtype is not _dtypes.variant:
+            shape = apply_single("Shape", item)
+            item += apply_single("TensorListGetItem", total, index, shape, element_dtype=item.dtype)
+            return apply_single("TensorListSetItem", total, index, item)
+    return apply_single("AddN", [total, gradient])
 
 
 def _extend(

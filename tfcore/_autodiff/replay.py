@@ -14,6 +14,7 @@ from tfcore._graph import Graph
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._schema import get_schema
 from tfcore._tracing.definition import Definition, TracedDefinition, copy_handle_data
+from tfcore._tracing.graph import FuncGraph
 
 CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 LOOPS = ("While", "StatelessWhile")
@@ -174,15 +175,16 @@ class Replay:
         elif instruction.is_call:
             outputs = Replay(self.body.callees(operation)[0], inputs).results
         elif self._graph is None:
-            outputs = self._run(operation, inputs, attrs)
+            outputs = self._run(instruction, inputs)
         else:
             outputs = self._copy(instruction, inputs, self._graph)
         for old, new in zip(instruction.outputs, outputs, strict=False):
             self._values.setdefault(old._id, new)
 
-    def _run(self, operation: Operation, inputs: list[Any], attrs: dict[str, Attr]) -> list[Any]:
+    def _run(self, instruction: _Instruction, inputs: list[Any]) -> list[Any]:
         from tfcore._autodiff import custom
 
+        operation, attrs = instruction.operation, instruction.attrs
         op = operation.type
         if op == "Const":
             return [attrs["value"][1]]
@@ -199,6 +201,11 @@ class Replay:
             ).results
         if op == "EagerPyFunc":
             return _callbacks.call(attrs["token"][1].decode(), inputs)
+        if any(kind == "func" for kind, _ in attrs.values()):  # Only a graph has a library.
+            graph = FuncGraph(op, None)
+            parameters = [graph.add_parameter(x.dtype, x.shape) for x in inputs]
+            with graph.as_default():
+                return graph.define(self._copy(instruction, parameters, graph)).run(inputs)
         declared = {key: attrs[key] for key in attrs if key in get_schema(op).attrs}
         if "_gradient_op_type" in attrs:
             return custom.run_with_override(operation, inputs, declared)

@@ -21,12 +21,13 @@ void PushBack(Grad& g) {
   g.set(1, LikeInput(popped[1], g.x(1)));
 }
 
-Val Item(Grad& g, int input) {
-  const Val item = g.x(2);
-  if (input == 2)
-    return LikeInput(g.Op("TensorListGetItem", {g.dy(), g.x(1), ShapeOf(item)}), item);
-  const Val cleared = SetItem(g.dy(), g.x(1), ZerosLike(item));
-  return g.flag("resize_if_index_out_of_bounds") ? SizedLike(cleared, g.x()) : cleared;
+// The item is read first, so that the list can then be changed in place.
+void Item(Grad& g) {
+  const Val item = g.Op("TensorListGetItem", {g.dy(), g.x(1), ShapeOf(g.x(2))});
+  g.set(2, LikeInput(item, g.x(2)));
+  if (!g.wants(0)) return;
+  const Val cleared = SetItem(g.dy(), g.x(1), Op("ZerosLike", item));
+  g.set(0, g.flag("resize_if_index_out_of_bounds") ? SizedLike(cleared, g.x()) : cleared);
 }
 
 Val ListGather(Grad& g, int) {
