@@ -108,7 +108,7 @@ def _convert_code(function: types.FunctionType) -> types.CodeType | None:
         return None
     try:
         return _compile(*found, code)
-    except (SyntaxError, RecursionError):
+    except (SyntaxError, ValueError, RecursionError):
         return None
 
 
