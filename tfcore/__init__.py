@@ -53,7 +53,6 @@ if TYPE_CHECKING:
 else:
     _NAMESPACES = (
         "autodiff",
-        "bitwise",
         "autograph",
         "bitwise",
         "compat",

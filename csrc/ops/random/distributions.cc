@@ -92,40 +92,64 @@ double Poisson(double rate, Draws& draws) {
   }
 }
 
-// The median of the trials' uniform values has a beta distribution, and settles half of them.
-double Binomial(double count, double p, Draws& draws) {
-  if (!(count >= 0 && count < 0x1p63 && p >= 0 && p <= 1)) return NAN;
-  double successes = 0;
-  auto left = static_cast<int64_t>(count);
-  while (left > 16) {
-    const int64_t below = left / 2, above = left - below - 1;
-    const double first = Gamma(static_cast<double>(below + 1), draws);
-    const double median = first / (first + Gamma(static_cast<double>(above + 1), draws));
-    if (median >= p) {
-      left = below, p /= median;
-    } else {
-      successes += static_cast<double>(below + 1);
-      left = above, p = (p - median) / (1 - median);
-    }
+// What Stirling's formula for log(k!) leaves out.
+double StirlingError(double k) {
+  const double n = k + 1;
+  if (k >= 16) return (1.0 / 12 - 1 / (360 * n * n)) / n;
+  return std::log(std::tgamma(n)) - (k + 0.5) * std::log(n) + n -
+         std::log(2 * std::numbers::pi) / 2;
+}
+
+// Hormann, "The generation of binomial random variates", 1993. For p <= 1/2 and n * p >= 10.
+double BinomialByRejection(double n, double p, Draws& draws) {
+  const double deviation = std::sqrt(n * p * (1 - p)), odds = p / (1 - p),
+               mode = std::floor((n + 1) * p);
+  const double b = 1.15 + 2.53 * deviation, a = -0.0873 + 0.0248 * b + 0.01 * p;
+  for (;;) {
+    const double u = draws.Uniform() - 0.5, v = draws.Uniform(), margin = 0.5 - std::abs(u);
+    const double k = std::floor((2 * a / margin + b) * u + n * p + 0.5);
+    if (margin >= 0.07 && v <= 0.92 - 4.2 / b) return k;
+    if (k < 0 || k > n) continue;
+    const double height = v * (2.83 + 5.1 / b) * deviation / (a / (margin * margin) + b);
+    const auto part = [&](double x) {
+      return (x + 0.5) * std::log((x + 1) / (odds * (n - x + 1))) + StirlingError(x) +
+             StirlingError(n - x);
+    };
+    if (std::log(height) <= part(mode) - part(k) + (n + 1) * std::log1p((k - mode) / (n - k + 1)))
+      return k;
   }
-  for (; left > 0; --left) successes += draws.Uniform() < p ? 1 : 0;
-  return successes;
+}
+
+// With few successes, counts the geometric waits between them. Such a sample takes a shorter
+// stretch of the stream.
+double Binomial(double count, double p, Philox stream, int64_t number) {
+  if (count <= 0 || p <= 0) return 0;
+  if (p >= 1) return count;
+  if (!(count < 0x1p63) || std::isnan(p)) return NAN;
+  if (p > 0.5) return count - Binomial(count, 1 - p, stream, number);
+  const bool has_many = count * p >= 10;
+  Draws draws(stream.Skipped(number * (has_many ? kBlocksPerSample : 42)));
+  if (has_many) return BinomialByRejection(count, p, draws);
+  double trials = 0;
+  for (int successes = 0;; ++successes) {
+    trials += std::ceil(std::log(draws.Uniform()) / std::log1p(-p));
+    if (trials > count) return successes;
+  }
 }
 
 // The samples for one position of the parameters have consecutive stretches of the stream.
-void Fill(const Shape& parameters, Philox stream, Tensor& result,
-          FunctionRef<double(int64_t position, Draws& draws)> sample) {
-  if (result.size() == 0) return;
+void Fill(const Shape& parameters, Tensor& result,
+          FunctionRef<double(int64_t position, int64_t number)> sample) {
   const int outer = result.rank() - parameters.rank();
   TFC_REQUIRE(outer >= 0 && result.shape().Slice(outer) == parameters, "shape ", result.shape(),
               " must end with that of the parameters, ", parameters);
+  if (result.size() == 0) return;
   Tensor wide = Tensor::Zeros(DType::kFloat64, result.shape());
   double* out = wide.data<double>();
   const int64_t positions = parameters.num_elements(), each = result.size() / positions;
   ParallelFor(result.size(), 400, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      Draws draws(stream.Skipped(i * kBlocksPerSample));
-      out[i % each * positions + i / each] = sample(i / each, draws);
+      out[i % each * positions + i / each] = sample(i / each, i);
     }
   });
   result = Convert(wide, result.dtype());
@@ -135,21 +159,25 @@ void Fill(const Shape& parameters, Philox stream, Tensor& result,
 
 void SampleGamma(const Tensor& alpha, Philox stream, Tensor& result) {
   const Tensor wide = Convert(alpha, DType::kFloat64);
-  Fill(alpha.shape(), stream, result,
-       [&](int64_t i, Draws& draws) { return Gamma(wide.data<double>()[i], draws); });
+  Fill(alpha.shape(), result, [&](int64_t i, int64_t number) {
+    Draws draws(stream.Skipped(number * kBlocksPerSample));
+    return Gamma(wide.data<double>()[i], draws);
+  });
 }
 
 void SamplePoisson(const Tensor& rate, Philox stream, Tensor& result) {
   const Tensor wide = Convert(rate, DType::kFloat64);
-  Fill(rate.shape(), stream, result,
-       [&](int64_t i, Draws& draws) { return Poisson(wide.data<double>()[i], draws); });
+  Fill(rate.shape(), result, [&](int64_t i, int64_t number) {
+    Draws draws(stream.Skipped(number * kBlocksPerSample));
+    return Poisson(wide.data<double>()[i], draws);
+  });
 }
 
 void SampleBinomial(const Tensor& counts, const Tensor& probabilities, Philox stream,
                     Tensor& result) {
   const Tensor n = Convert(counts, DType::kFloat64), p = Convert(probabilities, DType::kFloat64);
-  Fill(n.shape(), stream, result, [&](int64_t i, Draws& draws) {
-    return Binomial(n.data<double>()[i], p.data<double>()[i], draws);
+  Fill(n.shape(), result, [&](int64_t i, int64_t number) {
+    return Binomial(n.data<double>()[i], p.data<double>()[i], stream, number);
   });
 }
 

@@ -172,18 +172,10 @@ def random_poisson(tf, g):
     return three_runs(tf, g, shape=np.array(g.shape(0, 2), np.int32), rate=rate)
 
 
-@case(
-    "StatelessRandomBinomial",
-    differences=[
-        other_values(
-            "The distribution is TensorFlow's, but a seed gives other samples of it.",
-            when=lambda a: ((a.probs > 0) & (a.probs < 1)).any(),
-        )
-    ],
-)
+@case("StatelessRandomBinomial", tolerance=0)
 def stateless_binomial(g):
-    counts = g.array(g.shape(0, 2), "int32", 1, 40).astype(g.dtype("T"))
-    probs = np.array(g.choice([0, 0.5, 1]), counts.dtype)
+    counts = g.array(g.shape(0, 2), "int32", 1, 90).astype(g.dtype("T"))
+    probs = np.array(g.choice([0, 0.125, 0.25, 0.5, 0.75, 1]), counts.dtype)
     arguments = {"counts": counts, "probs": probs, "dtype": g.dtype("dtype")}
     return {"shape": shape_ending_with(g, counts), **arguments, **stream(g)}
 
