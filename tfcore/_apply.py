@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -25,6 +25,8 @@ _LITERAL_DTYPES = (_dtypes.float32, _dtypes.float64, _dtypes.int32, _dtypes.int6
 # Kernels are kept for speed, and so that a seeded random op continues its sequence.
 _prepare = lru_cache(maxsize=_MOST_KERNELS)(_core.PreparedOp)
 _shortcuts: dict[bytes, tuple[Any, ...]] = {}
+#: Is shown the outputs of each op, while `tf.debugging.enable_check_numerics` is in force.
+inspect_outputs: Callable[[str, Sequence[Tensor]], None] | None = None
 
 
 #: Whatever else keeps the kernels of random ops. Each has `_forget_kernels`.
@@ -84,12 +86,16 @@ def _apply_in_full(
     if graph is not None:
         operation = graph._add_op(schema, arguments, attrs, name)
         results = operation.outputs  # Recording may give the node more of them.
+        if inspect_outputs is not None:
+            inspect_outputs(op, results)
         if _recording.state.recorders:
             _recording.record(schema.name, inputs, attrs, results)
         return schema.group_outputs(results, attrs) if schema.outputs else operation
     kernel = kernel_for(schema, attrs)
     outputs = kernel.run(inputs)
-    if call is not None and all(map(_converts_plainly, schema.inputs, values, arguments)):
+    if inspect_outputs is not None:
+        inspect_outputs(op, outputs)
+    elif call is not None and all(map(_converts_plainly, schema.inputs, values, arguments)):
         if len(_shortcuts) >= _MOST_KERNELS:
             _shortcuts.clear()
         is_single = len(schema.outputs) == 1 and not schema.outputs[0].is_list

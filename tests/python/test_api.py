@@ -169,3 +169,20 @@ def test_splitting_many_strings_says_that_ragged_tensors_are_missing():
 
 def test_the_lazy_top_level_has_what_editors_see():
     assert set(_lazy.top_level()) == {name for name in vars(_api) if not name.startswith("_")}
+
+
+def test_checking_numerics_names_the_first_op():
+    def compute(x):
+        return tf.exp(1 / x * -1)
+
+    zero = tf.constant(0.0)
+    assert float(compute(zero)) == 0
+    tf.debugging.enable_check_numerics()
+    try:
+        for function in (compute, tf.function(compute)):
+            assert float(function(zero + 1)) == pytest.approx(np.exp(-1))
+            with pytest.raises(tf.errors.InvalidArgumentError, match="output 0 of RealDiv"):
+                function(zero)
+    finally:
+        tf.debugging.disable_check_numerics()
+    assert float(compute(zero)) == 0

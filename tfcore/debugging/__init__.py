@@ -5,6 +5,10 @@ from tfcore.config._devices import (
     get_log_device_placement as get_log_device_placement,
     set_log_device_placement as set_log_device_placement,
 )
+from tfcore.debugging._numerics import (
+    disable_check_numerics as disable_check_numerics,
+    enable_check_numerics as enable_check_numerics,
+)
 from tfcore.debugging._tracebacks import (
     disable_traceback_filtering as disable_traceback_filtering,
     is_traceback_filtering_enabled as is_traceback_filtering_enabled,

@@ -83,7 +83,7 @@ def per_image_standardization(image: Any) -> Tensor:
     image.shape.with_rank_at_least(3)
     floor = tf.math.rsqrt(tf.cast(tf.reduce_prod(tf.shape(image)[-3:]), tf.float32))
     spread = tf.maximum(tf.math.reduce_std(image, [-3, -2, -1], True), floor)
-    return (image - tf.reduce_mean(image, [-3, -2, -1], True)) / spread
+    return tf.divide(image - tf.reduce_mean(image, [-3, -2, -1], True), spread)
 
 
 def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
