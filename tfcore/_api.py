@@ -84,6 +84,7 @@ from tfcore._arrays.values import (
     timestamp as timestamp,
     tuple as tuple,
 )
+from tfcore._autodiff.aggregation import AggregationMethod as AggregationMethod
 from tfcore._autodiff.backward import UnconnectedGradients as UnconnectedGradients
 from tfcore._autodiff.custom import (
     custom_gradient as custom_gradient,
@@ -182,6 +183,8 @@ from tfcore._variable_options import (
     VariableSynchronization as VariableSynchronization,
     variable_creator_scope as variable_creator_scope,
 )
+from tfcore.data._elements import NoneTensorSpec as NoneTensorSpec
+from tfcore.data._optional import OptionalSpec as OptionalSpec
 from tfcore.debugging._types import assert_rank as assert_rank
 from tfcore.debugging._values import (
     Assert as Assert,

@@ -89,7 +89,7 @@ def per_image_standardization(image: Any) -> Tensor:
 def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
     """Replaces three channels with one, their luminance."""
     images = to_tensor(images)
-    gray = tf.tensordot(convert_image_dtype(images, tf.float32), [[0.2989], [0.5870], [0.1140]], 1)
+    gray = _mix(convert_image_dtype(images, tf.float32), np.array([[0.2989, 0.5870, 0.1140]]))
     return convert_image_dtype(gray, images.dtype, name=name)
 
 
@@ -129,7 +129,7 @@ _YUV = np.array(
 
 
 def _mix(images: Any, rows: np.ndarray[Any, Any]) -> Tensor:
-    return tf.tensordot(to_tensor(images), rows.T, 1)
+    return tf.einsum("...c,dc->...d", to_tensor(images), rows)
 
 
 def rgb_to_yiq(images: Any) -> Tensor:
