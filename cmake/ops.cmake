@@ -20,6 +20,9 @@ list(REMOVE_DUPLICATES families)
 
 add_library(tfcore_ops OBJECT ${resident_sources})
 set_property(SOURCE ${op_sources} APPEND PROPERTY COMPILE_OPTIONS -fvisibility=hidden)
+# Datasets only pass tensors along, so more optimisation would cost build time and gain little.
+file(GLOB data_sources csrc/ops/data/*.cc)
+set_property(SOURCE ${data_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # Scalar code rounds alike on every CPU. csrc/simd fuses multiplies and adds where it means to.
 target_compile_options(tfcore_ops PRIVATE -ffp-contract=off)
 tfcore_precompile_standard_headers(tfcore_ops)

@@ -119,7 +119,7 @@ def test_resampling_reaches_the_target():
         assert abs(np.mean([kind for kind, _ in pairs]) - 0.5) < 0.04
 
 
-@pytest.mark.parametrize("calls", [None, 3])
+@pytest.mark.parametrize("calls", [None, 3, tf.data.AUTOTUNE])
 def test_a_failure_takes_the_place_of_its_element(calls):
     dataset = Dataset.range(5).map(lambda n: tf.gather([7, 8, 9], n * 2 % 5), calls).prefetch(2)
     iterator = iter(dataset)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -55,6 +56,16 @@ def test_parallel_calls_overlap():
     assert list(Dataset.range(6).map(call, 3).as_numpy_iterator()) == list(range(6))
     lanes = Dataset.range(3).interleave(lambda n: Dataset.from_tensors(n).map(call), 3, 1, 3)
     assert list(lanes.as_numpy_iterator()) == [0, 1, 2]
+
+
+def test_a_tuned_map_moves_slow_work_to_threads():
+    def slow(n):
+        time.sleep(0.03)
+        return n, threading.get_ident() == threading.main_thread().ident
+
+    types = [tf.int64, tf.bool]
+    dataset = Dataset.range(4).map(lambda n: tf.numpy_function(slow, [n], types), tf.data.AUTOTUNE)
+    assert list(dataset.as_numpy_iterator()) == [(0, True), (1, False), (2, False), (3, False)]
 
 
 def test_dropping_an_iterator_ends_its_work():

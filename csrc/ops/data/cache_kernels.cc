@@ -24,13 +24,12 @@ Ref<Cursor> BeginInMemory(const Ref<Dataset>& input, const Ref<Memory>& memory) 
   }
   return MakeCursor([memory, cursor = input->Begin(), size = input->cardinality,
                      kept = std::vector<Element>()](RunEnvironment& run, Element& out) mutable {
-    if (!cursor) return false;
     const bool has_element = cursor->Next(run, out);
     if (has_element) kept.push_back(out);
     // A consumer that knows the length may never ask for the end.
     if (!has_element || std::ssize(kept) == size) {
       const Ref<Dataset> complete = DatasetIn({ListDataset({}, std::move(kept))});
-      cursor = nullptr;
+      kept.clear();
       const Lock lock(memory->mutex);
       if (!memory->complete) memory->complete = complete;
     }

@@ -117,7 +117,6 @@ constexpr Row kTransformations[] = {
     {"AssertCardinalityDataset", "INPUT; cardinality: int64", "ELEMENTS"},
     // These ask for tuning that changes no element.
     {"OptionsDataset", "INPUT", "serialized_options: string; USUAL"},
-    {"FinalizeDataset", "INPUT", "has_captured_ref: bool = false; ELEMENTS"},
     {"ModelDataset", "INPUT",
      "algorithm: int = 0; cpu_budget: int = 0; ram_budget: int = 0; ELEMENTS"},
     {"OptimizeDataset", "INPUT; optimizations: string",

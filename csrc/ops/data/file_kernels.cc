@@ -30,7 +30,7 @@ void SetRecords(KernelContext& ctx, const Layout& layout) {
       while (open || next < paths.size()) {
         run.CheckAlive();
         // A failure drops the stream, so reading goes on with the next file.
-        Ref<ByteStream> stream = std::move(open);
+        Ref<ByteStream> stream = std::exchange(open, nullptr);
         if (!stream) {
           const int64_t index = next++;
           stream =

@@ -1,6 +1,7 @@
 // Datasets that apply a function to the elements of another.
 #include <map>
 
+#include "base/platform/platform.h"
 #include "ops/data/read_ahead.h"
 
 namespace tfcore {
@@ -21,23 +22,47 @@ Ref<Cursor> EndingOnOutOfRange(Ref<Cursor> input, bool keeps_length) {
   });
 }
 
-void SetMapped(KernelContext& ctx, const ReadAheadPlan& plan) {
+// Applies the function on the consumer's thread. If the plan has threads, it hands over to them
+// once elements have proved slow enough to repay waking a thread for each.
+class Mapping final : public Cursor {
+ public:
+  Mapping(Ref<Cursor> input, ReadAheadPlan plan)
+      : input_(std::move(input)), plan_(std::move(plan)) {}
+
+ private:
+  static constexpr double kHandoverSeconds = 20e-6;
+  static constexpr double kEvidenceSeconds = 2e-3;
+  static constexpr double kCompileSeconds = 20e-3;
+
+  bool Advance(RunEnvironment& run, Element& out) override {
+    if (parallel_) return parallel_->Next(run, out);
+    const double start = plan_.threads > 0 ? platform::MonotonicSeconds() : 0;
+    if (!input_->Next(run, out)) return false;
+    out = plan_.function(run, std::move(out));
+    if (plan_.threads == 0) return true;
+    excess_ = std::max(0.0, excess_ + platform::MonotonicSeconds() - start - kHandoverSeconds);
+    if (excess_ > kEvidenceSeconds) parallel_ = ReadAhead(std::exchange(input_, nullptr), plan_);
+    return true;
+  }
+
+  Ref<Cursor> input_;
+  const ReadAheadPlan plan_;
+  double excess_ = -kCompileSeconds;
+  Ref<Cursor> parallel_;
+};
+
+void SetMapped(KernelContext& ctx, const ReadAheadPlan& plan, bool starts_parallel) {
   const Ref<Dataset> input = InputDataset(ctx);
   const bool keeps_length = ctx.attrs().GetBool("preserve_cardinality");
   SetDataset(ctx, keeps_length ? input->cardinality : kUnknown, [=] {
-    if (plan.threads > 0) return EndingOnOutOfRange(ReadAhead(input->Begin(), plan), keeps_length);
-    const auto step = [function = plan.function, cursor = input->Begin()](RunEnvironment& run,
-                                                                          Element& out) {
-      if (!cursor->Next(run, out)) return false;
-      out = function(run, std::move(out));
-      return true;
-    };
-    return EndingOnOutOfRange(MakeCursor(step), keeps_length);
+    return EndingOnOutOfRange(
+        starts_parallel ? ReadAhead(input->Begin(), plan) : MakeRef<Mapping>(input->Begin(), plan),
+        keeps_length);
   });
 }
 
 void Map(KernelContext& ctx, Functions& functions) {
-  SetMapped(ctx, {.threads = 0, .function = functions.Get(ctx, "f", "other_arguments")});
+  SetMapped(ctx, {.threads = 0, .function = functions.Get(ctx, "f", "other_arguments")}, false);
 }
 
 void ParallelMap(KernelContext& ctx, Functions& functions) {
@@ -45,10 +70,12 @@ void ParallelMap(KernelContext& ctx, Functions& functions) {
   const bool is_sloppy = ctx.node().op->FindAttr("sloppy")
                              ? ctx.attrs().GetBool("sloppy")
                              : ctx.attrs().GetString("deterministic") == "false";
-  SetMapped(ctx, {.capacity = CheckedMul(calls, 2),
-                  .threads = calls,
-                  .function = functions.Get(ctx, "f", "other_arguments"),
-                  .keeps_order = !is_sloppy});
+  SetMapped(ctx,
+            {.capacity = CheckedMul(calls, 2),
+             .threads = calls,
+             .function = functions.Get(ctx, "f", "other_arguments"),
+             .keeps_order = !is_sloppy},
+            InputInt(ctx, "num_parallel_calls") != kAutotune);
 }
 
 void SetSelected(KernelContext& ctx, Functions& functions, bool stops_at_first_false) {

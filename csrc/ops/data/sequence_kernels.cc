@@ -256,7 +256,6 @@ TFC_KERNELS(data, sequence) {
   TFC_KERNEL(UniqueDataset, Unique);
   TFC_KERNEL(AssertCardinalityDataset, AssertCardinality);
   TFC_KERNEL(OptionsDataset, Unchanged);
-  TFC_KERNEL(FinalizeDataset, Unchanged);
   TFC_KERNEL(ModelDataset, Unchanged);
   TFC_KERNEL(OptimizeDataset, Unchanged);
   TFC_KERNEL(OptimizeDatasetV2, Unchanged);

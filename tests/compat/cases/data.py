@@ -250,7 +250,6 @@ def decode_compressed(g):
     "PaddedBatchDataset",
     "ShuffleDataset",
     "CacheDataset",
-    "FinalizeDataset",
     "ModelDataset",
     "OptimizeDataset",
     "OptimizeDatasetV2",
@@ -280,7 +279,6 @@ def older_ops(tf, g):
         data = ops.OptimizeDataset(input_dataset=data, optimizations=none, **scalars)
         groups = {f"optimizations_{kind}": none for kind in ("enabled", "disabled", "default")}
         data = ops.OptimizeDatasetV2(input_dataset=data, **groups, **scalars)
-        data = ops.FinalizeDataset(input_dataset=data, **scalars)
         data = ops.BatchDataset(
             input_dataset=data, batch_size=3, output_types=[tf.int64], output_shapes=[[None]]
         )
