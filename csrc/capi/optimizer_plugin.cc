@@ -1,6 +1,7 @@
 // Graph optimizer plugins: starting and running them, and what they may ask about a graph.
 #include <algorithm>
 
+#include "capi/lookup_only_ops.h"
 #include "capi/plugin.h"
 #include "capi/plugin_struct.h"
 #include "core/codec.h"
@@ -108,19 +109,6 @@ void DescribeTensors(TF_GraphProperties* properties, const char* name, Side side
     }
     FillBuffer(into[i], message.bytes());
   }
-}
-
-// These two stand for a function's parameters and results only in what plugins are shown.
-OpDef BoundaryOp(const std::string& name) {
-  OpDef op{.name = name,
-           .attrs = {ParseAttrSpec("T: type"), ParseAttrSpec("index: int >= 0")},
-           .is_stateful = true};
-  if (name == "_Arg") {
-    op.outputs = {ParseArgSpec("output: T", op.attrs)};
-  } else {
-    op.inputs = {ParseArgSpec("input: T", op.attrs)};
-  }
-  return op;
 }
 
 }  // namespace
@@ -251,7 +239,9 @@ void TF_LookUpOpDef(TF_FunctionLibraryDefinition* library, const char* name, TF_
                     TF_Status* status) {
   Guard(status, [&] {
     const std::string op(Text(name));
-    if (op == "_Arg" || op == "_Retval") return FillBuffer(op_def, EncodeOpDef(BoundaryOp(op)));
+    const std::optional<OpDef> extra =
+        OpRegistry::Global().Find(op) ? std::nullopt : LookupOnlyOp(op);
+    if (extra) return FillBuffer(op_def, EncodeOpDef(*extra));
     const FunctionDef* function = Deref(library).library->Find(op);
     FillBuffer(op_def, EncodeOpDef(function ? function->signature : OpRegistry::Global().Get(op)));
   });

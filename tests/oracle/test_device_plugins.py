@@ -1,5 +1,6 @@
 """The device, optimizer and profiler interfaces against TensorFlow's headers and readers."""
 
+import ctypes
 import importlib.util
 import re
 import subprocess
@@ -46,6 +47,35 @@ def test_an_optimizer_built_against_tensorflows_headers(tmp_path):
     site = Site(tmp_path)
     build_with_their_headers(site, EXAMPLES / "example_optimizer" / "example_optimizer.c")
     site.pytest(EXAMPLES / "example_optimizer")
+
+
+FUSED = ["MatMul", "Conv2D", "DepthwiseConv2dNative", "BatchNormEx", "BatchNormGradEx"]
+
+
+@pytest.mark.parametrize("name", ["_Arg", "_Retval", *(f"_Fused{op}" for op in FUSED)])
+def test_ops_that_optimizers_only_look_up(name):
+    from tensorflow.python.framework import op_def_registry
+
+    runtime = ctypes.CDLL(str(Path(tfcore.sysconfig.get_lib(), "libtfcore.so")))
+    runtime.TF_NewFunctionLibraryDefinition.restype = ctypes.c_void_p
+    buffer = (ctypes.c_size_t * 3)()
+    library = ctypes.c_void_p(runtime.TF_NewFunctionLibraryDefinition(buffer, None))
+    runtime.TF_LookUpOpDef(library, name.encode(), buffer, None)
+    theirs = op_def_registry.get(name)
+    ours = type(theirs).FromString(ctypes.string_at(buffer[0], buffer[1]))
+
+    def essence(op):
+        arguments = [
+            [
+                (arg.name, arg.type, arg.type_attr, arg.number_attr, arg.type_list_attr)
+                for arg in side
+            ]
+            for side in (op.input_arg, op.output_arg)
+        ]
+        attrs = {a.name: (a.type, a.default_value, a.allowed_values, a.minimum) for a in op.attr}
+        return arguments, attrs, op.is_stateful
+
+    assert essence(ours) == essence(theirs)
 
 
 def test_a_device_built_against_tensorflows_headers(tmp_path):
