@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class _ThreadState(threading.local):
     graph: Graph | None = None
     session: Session | None = None
+    is_kept_eager = False
 
 
 _thread = _ThreadState()
@@ -27,7 +28,7 @@ functions_are_eager = False
 
 def building_graph() -> Graph | None:
     """The graph that ops join, or None if they run at once."""
-    if _is_eager_by_default:
+    if _is_eager_by_default or _thread.is_kept_eager:
         return _thread.graph
     return get_default_graph()
 
@@ -70,6 +71,17 @@ def init_scope() -> Iterator[None]:
             yield
     finally:
         _thread.graph = inner
+
+
+@contextmanager
+def eager_mode() -> Iterator[None]:
+    """Leaves every graph, that of `disable_eager_execution` included."""
+    outer = _thread.graph, _thread.is_kept_eager
+    _thread.graph, _thread.is_kept_eager = None, True
+    try:
+        yield
+    finally:
+        _thread.graph, _thread.is_kept_eager = outer
 
 
 def disable_eager_execution() -> None:

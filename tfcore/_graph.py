@@ -193,7 +193,11 @@ class Graph:
             "dtype": ("type", value._dtype_number),
             "value": ("tensor", value),
         }
-        return self._add_node("Const", (), attrs, name)._output(0)
+        constant = self._add_node("Const", (), attrs, name)._output(0)
+        # An eager variable's handle, as a loaded model has them. Such a graph cannot be serialized.
+        if (held := _core.describe_variable(value)) is not None:
+            self._core.set_handle(constant._id, *held)
+        return constant
 
     def _add_node(
         self, op: str, inputs: Sequence[Tensor], attrs: dict[str, Attr], name: str | None
@@ -226,11 +230,6 @@ class Graph:
     def _adopt(self, tensor: Tensor) -> SymbolicTensor:
         """The tensor itself, or a constant with the value of an eager one."""
         if isinstance(tensor, EagerTensor):
-            if not tensor.dtype.is_numpy_compatible:
-                raise RuntimeError(
-                    "A variable, table or dataset that was made eagerly cannot be used in a "
-                    "tf.Graph. Make it in the graph, or use tf.function."
-                )
             return self._add_constant(tensor, "Const")
         element: SymbolicTensor = self.as_graph_element(tensor)
         return element

@@ -45,6 +45,10 @@ class Trackable:
             retry(id(self))
 
 
+class Untracked(list[Any]):
+    """A list that only repeats what other attributes lead to, and so is not saved."""
+
+
 class HandleOnFirstUse:
     """Serves the `_handle` of an unrestored variable, while a list or dict waits for items.
 

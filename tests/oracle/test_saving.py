@@ -70,3 +70,24 @@ def test_training_resumes_in_the_other_runtime(name, writer, reader, tmp_path):
     status = second.restore(first.save(str(tmp_path / "c")))
     assert_same(train(second), train(first))
     status.assert_consumed()
+
+
+@pytest.mark.parametrize("is_writing", [True, False])
+def test_training_resumes_in_keras_2_and_from_it(is_writing, tmp_path, monkeypatch):
+    keras = pytest.importorskip("tf_keras")
+    if is_writing:
+        monkeypatch.setenv("TF_USE_LEGACY_KERAS", "1")
+    states = [
+        tf.train.Checkpoint(w=tf.Variable(X), optimizer=optimizers.Adam(0.1))
+        for tf, optimizers in [(tfcore, tfcore.optimizers), (tensorflow, keras.optimizers)]
+    ]
+    first, second = states if is_writing else states[::-1]
+
+    def step(state):
+        state.optimizer.apply_gradients([(state.w * state.w, state.w)])
+        return [state.w.numpy()]
+
+    step(first)
+    second.optimizer.build([second.w])
+    second.restore(first.save(str(tmp_path / "c"))).assert_existing_objects_matched()
+    assert_same(step(second), step(first))

@@ -219,3 +219,11 @@ def test_an_older_variable_is_restored_once_it_is_appended(tmp_path):
     assert variable.numpy() == 0
     checkpoint.items.append(variable)
     assert variable.numpy() == 1
+
+
+def test_a_restore_that_is_put_off_outlasts_the_files(saved):
+    model = Lazy()
+    tf.train.Checkpoint(model=model).restore(saved)
+    tf.train.Checkpoint(other=tf.Variable(tf.zeros([50]))).write(saved)
+    tf.io.gfile.rmtree(os.path.dirname(saved))
+    assert model(tf.ones([2])).numpy().tolist() == [112, 113]

@@ -99,3 +99,16 @@ def test_saving_to_another_filesystem(tmp_path):
     tf.saved_model.save(model, "ram://saving/model", signatures)
     assert tf.saved_model.load("ram://saving/model").serve(["dog"])["ids"].numpy().tolist() == [1]
     tf.io.gfile.rmtree("ram://saving")
+
+
+def test_a_model_that_is_loaded_in_a_graph_runs_in_its_session(tmp_path):
+    model, _ = CASES["textual"][0](tf, tmp_path)
+    model.inner, _ = numeric(tf, tmp_path)
+    tf.saved_model.save(model, tmp_path)
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        loaded = tf.saved_model.load(tmp_path)
+        x = tf.compat.v1.placeholder(tf.float32, [None, 3])
+        ids, y = session.run([loaded.serve(["dog"])["ids"], loaded.inner.serve(x)["y"]], {x: X})
+        with pytest.raises(tf.errors.OpError, match="resource"):
+            session.graph.as_graph_def()
+    assert_same([ids, y], [[1], model.inner.serve(X)["y"].numpy()])

@@ -11,7 +11,7 @@ from tfcore._apply import apply_op
 from tfcore._convert import to_tensor
 from tfcore._protos import message_class
 from tfcore._tensor import Tensor
-from tfcore._trackable import Trackable
+from tfcore._trackable import Trackable, Untracked
 from tfcore._variable import Variable
 
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
@@ -50,7 +50,7 @@ def children_of(item: Any, kinds: tuple[type, ...] = (Trackable, Variable)) -> d
     """Its attributes or items that are of these kinds, or are containers that might hold some."""
     named: dict[Any, Any] = {}
     if isinstance(item, Trackable):
-        named = item._tracked()
+        named = {k: v for k, v in item._tracked().items() if not isinstance(v, Untracked)}
     elif isinstance(item, Mapping):
         for key, value in item.items():
             if not isinstance(key, str) and _holds(value, kinds, set()):

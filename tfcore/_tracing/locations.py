@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tfcore import errors
 
 _LIBRARY = (os.path.dirname(os.path.dirname(__file__)) + os.sep, contextlib.__file__)
-_HEADING = "\n\nIn user code:\n"
+_HEADING = "\n\nRaised in user code:\n"
 #: The functions that source conversion makes of blocks have names that start with this.
 BLOCK_PREFIX = "_tf_"
 

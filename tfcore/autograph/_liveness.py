@@ -10,17 +10,19 @@ from typing import Any
 Names = frozenset[str]
 Loop = ast.While | ast.For
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_LEAVES = (*SCOPES, ast.Name, ast.Constant)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def walk_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """The nodes and their descendants, but nothing inside a function or class."""
-    for node in nodes:
+    pending = list(nodes)
+    for node in pending:
         yield node
         if isinstance(node, ast.comprehension):
-            yield from walk_scope([node.iter, *node.ifs])
-        elif not isinstance(node, SCOPES):
-            yield from walk_scope(ast.iter_child_nodes(node))
+            pending += [node.iter, *node.ifs]
+        elif not isinstance(node, _LEAVES):
+            pending += ast.iter_child_nodes(node)
 
 
 def bound_names(nodes: Iterable[ast.AST]) -> Names:
@@ -90,6 +92,7 @@ class Liveness:
 
     def _block(self, statements: Sequence[ast.stmt], after_block: Names) -> Names:
         live = after_block
+        rest = after_block | self._at_jumps(statements) | self._on_error
         for statement in reversed(statements):
             live |= self._on_error
             after, entering = live, frozenset[str]()
@@ -98,11 +101,12 @@ class Liveness:
             else:
                 live = self._statement(statement, after)
                 after |= self._at_jumps([statement])
-            rest = after_block | self._at_jumps(statements) | self._on_error
             self.facts[statement] = Facts(after, rest, entering)
         return live
 
     def _at_jumps(self, statements: Sequence[ast.stmt]) -> Names:
+        if not self._on_break and not self._on_continue:
+            return frozenset()
         kinds = set(map(type, walk_scope(statements)))
         live = self._on_break if ast.Break in kinds else frozenset()
         return live | self._on_continue if ast.Continue in kinds else live

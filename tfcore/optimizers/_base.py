@@ -141,11 +141,14 @@ class Optimizer(Trackable):
                 and value is not None
             )
 
-        return {
+        tracked = {
             key: value
             for key, value in vars(self).items()
             if key != "_undecayed_names" and holds_variables(value)
         }
+        if writes_keras_2():  # which does not count the learning rate in this list
+            tracked["_variables"] = [v for v in self._variables if v is not self._learning_rate]
+        return tracked
 
     # State
 

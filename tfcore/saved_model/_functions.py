@@ -106,7 +106,7 @@ class Trace(ConcreteFunction):
     @cached_property
     def _definition(self) -> Definition:
         scope = self._scope
-        with reporting_damage(scope.directory), _context.init_scope():
+        with reporting_damage(scope.directory), _context.eager_mode():
             captures = [captured_tensor(item) for item in self._description[2]]
             if len(self._declaration()[1]) < len(self.outputs):
                 raise ValueError(f"the function {self._function_name} has too few results")

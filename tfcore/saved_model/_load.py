@@ -39,7 +39,7 @@ def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
     model = StoredModel(export_dir, tags)
     model.require_usable()
     loaded: Any
-    with reporting_damage(model.directory), _context.init_scope():
+    with reporting_damage(model.directory), _context.eager_mode():
         loaded = GraphModel(model) if model.object_graph is None else ObjectLoader(model).load()
     if hasattr(loaded, "__dict__"):
         loaded.tensorflow_version = model.info.tensorflow_version

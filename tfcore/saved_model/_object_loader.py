@@ -9,6 +9,7 @@ from tfcore import _core, errors
 from tfcore._model_file import StoredModel, children_of
 from tfcore._structure import shape_from_proto
 from tfcore._tensor import EagerTensor
+from tfcore._trackable import Untracked
 from tfcore._variable import Variable
 from tfcore.saved_model import _optimizer_state
 from tfcore.saved_model._functions import Function, FunctionScope, Trace
@@ -54,8 +55,10 @@ class ObjectLoader:
         root = self._objects[0]
         if hasattr(root, "__dict__"):
             vars(root).setdefault("signatures", SignatureMap({}))
-            vars(root).setdefault("variables", variables)
-            vars(root).setdefault("trainable_variables", [v for v in variables if v.trainable])
+            vars(root).setdefault("variables", Untracked(variables))
+            vars(root).setdefault(
+                "trainable_variables", Untracked(v for v in variables if v.trainable)
+            )
         return root
 
     @cached_property

@@ -38,7 +38,7 @@ class Resource(LoadedObject):
     @property
     def resource_handle(self) -> EagerTensor:
         """Made on first use: some resources exist only for the sake of their `_initialize`."""
-        with self.__lock, _context.init_scope():
+        with self.__lock, _context.eager_mode():
             if self.__handle is None:
                 self.__handle = vars(self)["_create_resource"]()
             return self.__handle

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from tfcore import _context, _core, _protos, errors, optimizers
+from tfcore import _core, _protos, errors, optimizers
 from tfcore._model_file import StoredModel, children_of
 from tfcore._variable import Variable
 from tfcore.saved_model._objects import LoadedObject
@@ -82,8 +82,6 @@ def optimizer_configs(model: StoredModel) -> dict[int, Any]:
 
 def revive(state: OptimizerState, config: Any, trained: list[Variable]) -> Any:
     """A working optimizer on the saved variables; or the state as it is, if there can be none."""
-    if not _context.executing_eagerly():
-        return state
     try:
         optimizer = optimizers.deserialize(config)
     except (NotImplementedError, TypeError, ValueError):
