@@ -9,7 +9,7 @@ from typing import Any
 from tfcore import _dtypes
 from tfcore._autodiff.functions import BackwardGraph, Forward, differentiable_outputs, index_of
 from tfcore._autodiff.history import alias, concerned, record_function
-from tfcore._autodiff.replay import Body, Replay
+from tfcore._autodiff.replay import Body, Replay, v1_control_flow_error
 from tfcore._autodiff.tape import Tape
 from tfcore._autodiff.values import (
     DIFFERENTIABLE,
@@ -92,6 +92,10 @@ def _zeros(outline: Any) -> Any:
     return tf.zeros(*outline) if isinstance(outline, tuple) else filled(outline, 0)
 
 
+def _refuse(gradients: list[Any], wanted: list[bool]) -> list[Any]:
+    raise v1_control_flow_error()
+
+
 _pairs: weakref.WeakKeyDictionary[Definition, dict[Any, _Pair | None]] = weakref.WeakKeyDictionary()
 
 
@@ -102,6 +106,11 @@ def call_recorded(definition: Definition, arguments: Sequence[Any]) -> list[Any]
     sources, recorders = concerned(inputs)
     if not recorders:
         return definition.run(arguments)
+
+    if Body.of(definition).has_v1_loops:
+        outputs = definition.run(arguments)
+        record_function(inputs, outputs, _refuse)
+        return outputs
 
     tape = recorders[0]
     if len(recorders) == 1 and isinstance(tape, Tape) and not tape.persistent:

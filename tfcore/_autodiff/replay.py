@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tfcore import _callbacks, _context, _core, _dtypes
 from tfcore._attrs import Attr
 from tfcore._autodiff.values import run_op
+from tfcore._convert import constant
 from tfcore._graph import Graph
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._schema import get_schema
@@ -18,6 +19,10 @@ from tfcore._tracing.graph import FuncGraph
 
 CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 LOOPS = ("While", "StatelessWhile")
+# TensorFlow 1's conditionals: a Switch leaves one output without a value, as does each op that
+# lacks an input, up to a Merge.
+_SWITCHES, _MERGES = ("Switch", "RefSwitch"), ("Merge", "RefMerge")
+_DEAD: Any = object()
 
 
 class _Instruction(NamedTuple):
@@ -48,6 +53,9 @@ class Body:
         feeds, fetches = [x._id for x in inputs], [y._id for y in outputs]
         needed = map(graph._operation, graph._core.prune(feeds, fetches, targets))
         self.instructions = list(self.schedule(list(needed), set(feeds)))
+        ops = {instruction.operation.type for instruction in self.instructions}
+        self.has_v1_branches = not ops.isdisjoint(_SWITCHES)
+        self.has_v1_loops = not ops.isdisjoint(("Enter", "RefEnter"))
         self._callees: dict[tuple[str, _core.Attrs], Body] = {}
 
     @classmethod
@@ -139,6 +147,13 @@ def body_of(graph: Graph, function: tuple[str, _core.Attrs]) -> Body:
     return Body.read(graph._core.library(), function)
 
 
+def v1_control_flow_error() -> LookupError:
+    return LookupError(
+        "No gradient defined for a function with the control flow of TensorFlow 1, except for "
+        "conditionals that are called eagerly. Use tf.stop_gradient on its results."
+    )
+
+
 class Replay:
     """One run of a body. `results` holds what it gave."""
 
@@ -146,8 +161,12 @@ class Replay:
         self.body = body
         self._graph = _context.building_graph()
         self._values = {x._id: value for x, value in zip(body.inputs, arguments, strict=True)}
+        if body.has_v1_loops or (body.has_v1_branches and self._graph is not None):
+            raise v1_control_flow_error()
+        self._skipped: set[Operation] = set()
         for instruction in body.instructions:
-            self._apply(instruction)
+            if not (body.has_v1_branches and self._route(instruction)):
+                self._apply(instruction)
         self.results = [self._values[y._id] for y in body.outputs]
 
     def counterpart(self, tensor: Any) -> Any:
@@ -162,6 +181,23 @@ class Replay:
             for instruction in list(self.body.schedule([tensor.op], self._values)):
                 self._apply(instruction)
         return self._values[tensor._id]
+
+    def _route(self, instruction: _Instruction) -> bool:
+        """Settles the outputs of a Switch, a Merge or an op of a branch that is not taken."""
+        operation = instruction.operation
+        inputs = [self._values[x._id] for x in instruction.inputs]
+        alive = [position for position, value in enumerate(inputs) if value is not _DEAD]
+        if operation.type in _MERGES and alive:
+            outputs = [inputs[alive[0]], constant(alive[0])]
+        elif len(alive) < len(inputs) or not self._skipped.isdisjoint(operation.control_inputs):
+            self._skipped.add(operation)
+            outputs = [_DEAD] * len(instruction.outputs)
+        elif operation.type in _SWITCHES:
+            outputs = [_DEAD, inputs[0]] if inputs[1] else [inputs[0], _DEAD]
+        else:
+            return False
+        self._values.update(zip((y._id for y in instruction.outputs), outputs, strict=True))
+        return True
 
     def _apply(self, instruction: _Instruction) -> None:
         from tfcore._autodiff import custom  # which replays gradient functions in turn
