@@ -43,7 +43,10 @@ bool HasEffects(const Node& node) { return node.op->is_stateful && !OnlyReads(no
 class Encoder {
  public:
   explicit Encoder(const Subgraph& body) : body_(body), nodes_(Prune(body)) {
-    for (const Node* node : nodes_) taken_.insert(node->name);
+    for (const Node* node : nodes_) {
+      taken_.insert(node->name);
+      has_v1_flow_ = has_v1_flow_ || node->Is("Switch") || node->Is("RefSwitch");
+    }
   }
 
   std::string Run(const std::string& name) {
@@ -113,6 +116,8 @@ class Encoder {
       reads_.clear();
       last_effect_ = &node;
     }
+    // In a V1 graph, a further edge could cross a frame or carry a branch's deadness.
+    if (has_v1_flow_) before.resize(node.control_inputs.size());
     return before;
   }
 
@@ -145,6 +150,7 @@ class Encoder {
   std::set<std::string> taken_;
   std::map<std::string, int> suffixes_;
   std::map<std::pair<int, int>, std::string> parameters_;
+  bool has_v1_flow_ = false;
   const Node* last_effect_ = nullptr;
   std::vector<const Node*> reads_;
   Writer signature_;
