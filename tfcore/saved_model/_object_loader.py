@@ -153,9 +153,9 @@ class ObjectLoader:
             _optimizer_state.optimizer_configs(self._model).items() if states else ()
         ):
             owner = getattr(objects[node_id], "__dict__", {})
-            if isinstance(state := owner.get("optimizer"), OptimizerState):
+            if isinstance(saved := owner.get("optimizer"), OptimizerState):
                 owner["optimizer"] = _optimizer_state.revive(
-                    state, config, owner.get("trainable_variables", [])
+                    saved, config, owner.get("trainable_variables", [])
                 )
 
 

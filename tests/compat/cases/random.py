@@ -141,8 +141,13 @@ def shape_ending_with(g, parameter):
     return np.array([*g.shape(0, 1), *parameter.shape], np.int32)
 
 
-@case("StatelessRandomGammaV2")
-@case("StatelessRandomGammaV3", differences=[SHORT_COUNTER])
+SAMPLE_SHAPE = stricter(
+    "Even an empty shape must end with the parameter's.", when=lambda a: "must end with" in a.error
+)
+
+
+@case("StatelessRandomGammaV2", differences=[SAMPLE_SHAPE])
+@case("StatelessRandomGammaV3", differences=[SAMPLE_SHAPE, SHORT_COUNTER])
 def stateless_gamma(g):
     alpha = g.array(g.shape(0, 2), g.dtype("dtype"), 0.2, 4)
     alpha.flat[:1] = g.choice([1, 2])
@@ -158,7 +163,8 @@ def random_gamma(tf, g):
 @case(
     "StatelessRandomPoisson",
     differences=[
-        other_values("A negative rate gives NaN, and not 0.", when=lambda a: (a.lam < 0).any())
+        SAMPLE_SHAPE,
+        other_values("A negative rate gives NaN, and not 0.", when=lambda a: (a.lam < 0).any()),
     ],
 )
 def stateless_poisson(g):

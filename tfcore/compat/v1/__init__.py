@@ -50,11 +50,13 @@ if TYPE_CHECKING:
 from tfcore.compat.v1._signatures import *  # type: ignore[assignment]
 
 if TYPE_CHECKING:
-    import tfcore.compat.v1.image as image  # noqa: F401
-    import tfcore.compat.v1.nn as nn  # noqa: F401
-    import tfcore.compat.v1.saved_model as saved_model  # noqa: F401
-    import tfcore.compat.v1.train as train  # noqa: F401
     from tfcore import config as config, linalg as linalg, sysconfig as sysconfig
+    from tfcore.compat.v1 import (
+        image as image,
+        nn as nn,
+        saved_model as saved_model,
+        train as train,
+    )
 
 disable_v2_behavior = disable_eager_execution
 
