@@ -9,7 +9,7 @@
 namespace tfcore::capi {
 namespace {
 
-// Copies go through host blocks of at most this size.
+// Copies go through host blocks, which are kept for reuse up to this size.
 constexpr size_t kLargestStage = size_t{4} << 20;
 // The host waits for the stream rather than let more than this wait for it to be recycled.
 constexpr size_t kMostRetiredBytes = size_t{256} << 20;
@@ -204,12 +204,14 @@ void PluginDevice::Recycle(Block block, bool is_kept) {
 
 void PluginDevice::ThroughStage(size_t bytes, FunctionRef<void(void*, size_t, size_t)> copy) {
   RequireOwnProcess();
-  for (size_t offset = 0; offset < bytes; offset += kLargestStage) {
-    const size_t size = std::min(kLargestStage, bytes - offset);
+  // The addresses of a plugin that manages each block itself may be mere handles, with no offsets.
+  const size_t piece = keeps_blocks_ ? kLargestStage : bytes;
+  for (size_t offset = 0; offset < bytes; offset += piece) {
+    const size_t size = std::min(piece, bytes - offset);
     const Block stage = Obtain(size, true);
     const auto retire = [&] {
       Lock lock(mutex_);
-      Retire(stage, true);
+      Retire(stage, size <= kLargestStage);
     };
     try {
       copy(stage.memory.opaque, offset, size);

@@ -55,7 +55,7 @@ def test_copies_keep_every_value(dtype, shape):
     check(on(CPU, tf.identity, there), CPU, array)
 
 
-def test_a_large_copy_goes_in_pieces():
+def test_a_large_copy():
     array = np.arange(2_500_000, dtype=np.float32)
     np.testing.assert_array_equal(on(DEVICE, tf.constant, array).numpy(), array)
 

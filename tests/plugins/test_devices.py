@@ -140,6 +140,18 @@ for run in (tf.raw_ops.DeviceId, tf.function(lambda: tf.raw_ops.DeviceId())):
     assert site.run(code).stdout == "010010"
 
 
+def test_a_gpu_that_has_kernels_for_tensorflows_internal_ops(site):
+    source = EXAMPLE.read_text().replace('DEVICE_TYPE "EXAMPLE"', 'DEVICE_TYPE "GPU"')
+    site.build(source.replace('FloatKernel("Sub"', 'FloatKernel("_HostSend"'), "gpu")
+    site.run("""
+assert tf.test.gpu_device_name() == "/device:GPU:0"
+assert len(tf.config.list_physical_devices("GPU")) == 2
+with tf.device("/gpu:1"):
+    assert (tf.constant(1.0) + 1).device.endswith("/device:GPU:1")
+    assert (tf.constant(1.0) - 1).device.endswith("/device:CPU:0")
+""")
+
+
 def test_a_failure_on_the_stream_reaches_the_reader(site):
     extra = """static void Broken(const SP_Device* device, SP_Stream stream, TF_Status* status) {
       TF_SetStatus(status, TF_INTERNAL, "the fan has stopped");

@@ -55,8 +55,8 @@ typedef struct SP_AllocatorStats {
 } SP_AllocatorStats;
 #define SP_ALLOCATORSTATS_STRUCT_SIZE TF_OFFSET_OF_END(SP_AllocatorStats, largest_free_block_bytes)
 
-/* A range of device memory. The runtime never reads through `opaque`, but it adds byte offsets to
- * it, so a copy may name a part of an allocation, and then has no `payload`. */
+/* A range of device memory. The runtime never reads through `opaque`. With `use_bfc_allocator` it
+ * adds byte offsets to it, to copy a part of an allocation. Copies get no `payload`. */
 typedef struct SP_DeviceMemoryBase {
   size_t struct_size;
   void* ext;
