@@ -176,7 +176,7 @@ from tfcore._spec import (
 )
 from tfcore._static import get_static_value as get_static_value
 from tfcore._tensor import Tensor as Tensor
-from tfcore._tracing.function import function as function
+from tfcore._tracing.decorator import function as function
 from tfcore._variable import Variable as Variable
 from tfcore._variable_options import (
     VariableAggregation as VariableAggregation,

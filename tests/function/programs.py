@@ -134,6 +134,14 @@ def first_bound_in_loop(n, x):
 
 
 @program
+def item_first_set_in_loop(n, x):
+    logs = {}
+    for value in x:
+        logs["last"] = value
+    return logs
+
+
+@program
 def nested_state(n, x):
     bounds = Pair(x, x)
     table = {"count": 0, "fixed": 1.5}

@@ -72,6 +72,13 @@ def one_branch(x):
     return y
 
 
+def item_in_one_branch(x):
+    logs = {}
+    if x > 0:
+        logs["positive"] = x
+    return logs
+
+
 def two_dtypes(x):
     if x > 0:
         x = tf.cast(x, tf.int32)
@@ -107,6 +114,7 @@ def starts_as_none(x):
     ("function", "error", "text"),
     [
         (one_branch, ValueError, r"(?s)'y' must also be initialized in the else.*if x > 0"),
+        (item_in_one_branch, ValueError, r"logs\['positive'\]' must also be initialized"),
         (two_dtypes, TypeError, "'x' has dtype int32 in the main branch, but dtype float32"),
         (returns_sometimes, ValueError, "return value is None in one branch"),
         (changes_shape, ValueError, r"'x' has shape \(\) before the loop, but shape \(2,\)"),

@@ -1,4 +1,4 @@
-"""`tf.function`: a Python function with a cache of traces."""
+"""A Python function with a cache of traces."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import threading
 import types
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, overload
+from typing import Any
 
 from tfcore import _context, _core, _nest, errors
 from tfcore._apply import kernel_holders
@@ -67,7 +67,7 @@ class Function:
         functools.update_wrapper(self, python_function, updated=())
         self.__name__ = name_of(python_function)
         self._python_function = python_function
-        self._input_signature = _checked_signature(input_signature)
+        self._input_signature = checked_signature(input_signature)
         self._autograph = autograph
         self._jit_compile = jit_compile
         self._reduce_retracing = reduce_retracing
@@ -383,7 +383,7 @@ def _tensor_names(call: inspect.BoundArguments) -> list[tuple[str, str]]:
     return names
 
 
-def _checked_signature(input_signature: Sequence[Any] | None) -> tuple[Any, ...] | None:
+def checked_signature(input_signature: Sequence[Any] | None) -> tuple[Any, ...] | None:
     if input_signature is None:
         return None
     if not isinstance(input_signature, list | tuple):
@@ -392,57 +392,3 @@ def _checked_signature(input_signature: Sequence[Any] | None) -> tuple[Any, ...]
         if not isinstance(leaf, TypeSpec):
             raise TypeError(f"input_signature may hold only nests of TensorSpec, not {leaf!r}.")
     return tuple(input_signature)
-
-
-@overload
-def function(
-    func: Callable[..., Any],
-    input_signature: Sequence[Any] | None = None,
-    autograph: bool = True,
-    jit_compile: bool | None = None,
-    reduce_retracing: bool = False,
-    **experimental: Any,
-) -> Function: ...
-@overload
-def function(
-    func: None = None,
-    input_signature: Sequence[Any] | None = None,
-    autograph: bool = True,
-    jit_compile: bool | None = None,
-    reduce_retracing: bool = False,
-    **experimental: Any,
-) -> Callable[[Callable[..., Any]], Function]: ...
-def function(
-    func: Callable[..., Any] | None = None,
-    input_signature: Sequence[Any] | None = None,
-    autograph: bool = True,
-    jit_compile: bool | None = None,
-    reduce_retracing: bool = False,
-    **experimental: Any,
-) -> Any:
-    """Makes a Python function run as a graph. Use it as a decorator, with arguments or without.
-
-    `input_signature` fixes the type of each argument, so that one trace serves every call.
-    `autograph` converts Python's `if`, `while` and `for` over tensors. With `reduce_retracing`, a
-    new trace leaves open the dimensions in which calls have differed.
-    """
-    for name in experimental.keys() - _EXPERIMENTAL:
-        raise TypeError(f"function() got an unexpected keyword argument '{name}'")
-    reduce_retracing = reduce_retracing or bool(experimental.get("experimental_relax_shapes"))
-    jit_compile = experimental.get("experimental_compile", jit_compile)
-    signature = _checked_signature(input_signature)
-
-    def decorate(python_function: Callable[..., Any]) -> Function:
-        return Function(python_function, signature, autograph, jit_compile, reduce_retracing)
-
-    return decorate if func is None else decorate(func)
-
-
-_EXPERIMENTAL = {
-    "experimental_attributes",
-    "experimental_autograph_options",
-    "experimental_compile",
-    "experimental_follow_type_hints",
-    "experimental_implements",
-    "experimental_relax_shapes",
-}

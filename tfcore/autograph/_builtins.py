@@ -44,7 +44,7 @@ def _converter(builtin: Any, dtype: Any) -> Callable[..., Any]:
         if len(args) != 1 or not _is_symbolic(args[0]):
             return builtin(*args, **kwargs)
         if args[0].dtype is _dtypes.string:
-            return tf.raw_ops.StringToNumber(string_tensor=args[0], out_type=dtype)
+            return tf.strings.to_number(args[0], dtype)
         return tf.cast(args[0], dtype)
 
     return convert

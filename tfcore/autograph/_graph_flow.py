@@ -109,6 +109,13 @@ class _Output:
     index: int
 
 
+def _must_be_bound(slot: Slot, value: Any) -> bool:
+    """An attribute may be given a new variable or other object in one branch, but not data."""
+    data = (Tensor, bool, int, float, str, bytes)
+    holds_data = not slot.is_local and any(isinstance(x, data) for x in _nest.flatten(value))
+    return slot.is_needed or holds_data
+
+
 def graph_if(test: Any, blocks: tuple[Block, Block], slots: list[Slot], jumps: bool) -> None:
     predicate = as_predicate(test, "The condition of an if statement")
     before, graphs, ends = get_all(slots), [], []
@@ -133,7 +140,7 @@ def graph_if(test: Any, blocks: tuple[Block, Block], slots: list[Slot], jumps: b
             slot.set(first)
         elif first is not UNBOUND and second is not UNBOUND:
             merged.append((slot, first, merge.two_sided(_title(slot), first, second)))
-        elif slot.is_needed and not jumps:
+        elif not jumps and _must_be_bound(slot, second if first is UNBOUND else first):
             raise ValueError(
                 f"{_title(slot)} must also be initialized in the "
                 f"{'main' if first is UNBOUND else 'else'} branch, or before the if statement, "
@@ -239,7 +246,7 @@ def _variables(
         for slot, value in values.items()
         if slot.is_kept and (value is UNBOUND or (value is None and not slot.is_read_on_entry))
     ]
-    wanted = [s for s in lacking if s.is_needed or s.label == RESULT]
+    wanted = [s for s in lacking if s.is_needed or not s.is_local or s.label == RESULT]
     later = dict(zip(slots, _probe(slots, iterate), strict=True)) if wanted else {}
     variables, unset = [], []
     for slot, value in values.items():
