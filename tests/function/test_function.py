@@ -215,6 +215,13 @@ def test_threads_share_one_trace():
     assert f.experimental_get_tracing_count() == 1
 
 
+def test_changing_an_argument_is_refused():
+    batch = {"x": tf.ones([2])}
+    assert list(tf.function(lambda items: {**items, "y": 1})(batch)) == ["x", "y"]
+    with pytest.raises(ValueError, match="should not modify"):
+        tf.function(lambda items: items.pop("x"))(batch)
+
+
 def test_copying():
     assert pickle.loads(pickle.dumps(double)) is double
     assert copy.deepcopy(tf.function(lambda: 3))() == 3

@@ -134,6 +134,13 @@ def substitute(value: Any, replacements: Any, other: Callable[[Any], Any] | None
     return value if is_same and type(value) not in (list, dict) else _nest.rebuild(value, replaced)
 
 
+def contents(value: Any) -> list[Any]:
+    """The value and all that its lists, tuples and dicts hold, to tell later if they changed."""
+    items = [*value, *value.values()] if isinstance(value, dict) else value
+    is_open = isinstance(value, list | tuple | dict)
+    return [value, *(found for item in (items if is_open else ()) for found in contents(item))]
+
+
 def weakened(value: Any) -> Any:
     """What a trace keeps of an argument that is not a tensor."""
     key = None if type(value) in (*_LITERALS, float) else _object_key(value)

@@ -20,6 +20,7 @@ from tfcore._tensor import Tensor
 from tfcore._tracing import variables
 from tfcore._tracing.arguments import (
     Identity,
+    contents,
     covers,
     describe,
     dims_of,
@@ -284,7 +285,15 @@ class Function:
 
         def body() -> Any:
             args, kwargs = substitute((call.args, call.kwargs), iter(graph.parameters))
-            return function(*args, **kwargs)
+            before = contents((args, kwargs))
+            result = function(*args, **kwargs)
+            after = contents((args, kwargs))
+            if len(before) != len(after) or not all(map(operator.is_, before, after)):
+                raise ValueError(
+                    f"{self.__name__} should not modify its Python input arguments: the caller "
+                    "would not see the change. Modify a copy, and return it."
+                )
+            return result
 
         try:
             definition = run_traced(graph, body)
@@ -328,9 +337,8 @@ class Function:
         return f"<tf.function {self.__name__} at 0x{id(self):x}>"
 
 
+# A `tf.function` bound to an instance, which it keeps alive as any bound method does.
 class Method:
-    """A `tf.function` bound to an instance, which it keeps alive as any bound method does."""
-
     __slots__ = ("__self__", "_function")
 
     def __init__(self, function: Function, instance: Any) -> None:
@@ -349,6 +357,8 @@ class Method:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)
+
+    __doc__ = property(lambda self: self._function.__doc__)  # type: ignore[assignment]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Method) and self._function is other._function
