@@ -284,10 +284,10 @@ class Function:
             function = with_conversion(graph, function)
 
         def body() -> Any:
-            args, kwargs = substitute((call.args, call.kwargs), iter(graph.parameters))
-            before = contents((args, kwargs))
+            args, kwargs = passed = substitute((call.args, call.kwargs), iter(graph.parameters))
+            before = contents(passed)
             result = function(*args, **kwargs)
-            after = contents((args, kwargs))
+            after = contents(passed)
             if len(before) != len(after) or not all(map(operator.is_, before, after)):
                 raise ValueError(
                     f"{self.__name__} should not modify its Python input arguments: the caller "
@@ -358,7 +358,7 @@ class Method:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)
 
-    __doc__ = property(lambda self: self._function.__doc__)  # type: ignore[assignment]
+    __doc__ = property(lambda self: self._function.__doc__)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Method) and self._function is other._function
