@@ -29,7 +29,7 @@ def install(session: nox.Session, *groups: str) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """Build a wheel, install it and run the tests. Arguments go to pytest."""
-    install(session, "test", "examples")
+    install(session, "test", "examples", "cloud")
     session.run("pytest", *session.posargs)
 
 

@@ -1,13 +1,12 @@
 """A function for each registered op, those of plugins included: `raw_ops.AddV2(x=1, y=2)`."""
 
-from tfcore import _core, _missing, _schema
-from tfcore._raw_op import RawOp as _RawOp, raw_op as _raw_op
+from tfcore import _core, _missing, _raw_op, _schema
 
 
-def __getattr__(name: str) -> _RawOp:
+def __getattr__(name: str) -> _raw_op.RawOp:
     if name.startswith("_") or _schema.find_schema(name) is None:
         raise _missing.attribute_error(__name__, name)
-    function = globals()[name] = _raw_op(name)
+    function = globals()[name] = _raw_op.raw_op(name)
     return function
 
 
