@@ -125,6 +125,7 @@ def _name_functions(value: Any) -> Any:
     if type(value) is list:
         return [_name_functions(item) for item in value]
     graph = _context.building_graph()
+    value = getattr(value, "_definition", value)  # of a concrete function
     return graph._add_definition(value) if graph and hasattr(value, "library") else value
 
 

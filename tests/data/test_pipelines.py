@@ -1,6 +1,7 @@
 """Datasets against the same thing done with Python's lists."""
 
 import collections
+import ctypes
 import itertools
 import linecache
 import random
@@ -232,3 +233,28 @@ def test_the_example_in_the_guide(capsys):
     linecache.cache["<guide>"] = len(source), None, source.splitlines(True), "<guide>"
     exec(compile(source, "<guide>", "exec"), {"__name__": "guide"})
     assert capsys.readouterr().out == "15\n"
+
+
+@pytest.mark.parametrize("prefetch", [0, 1])
+def test_a_timeout_in_c_ends_the_wait_for_an_element(prefetch):
+    with tf.Graph().as_default() as graph:
+        nothing = Dataset.range(2).repeat().filter(lambda n: n < 0).prefetch(prefetch)
+        name = nothing.get_single_element().op.name.encode()
+    library = ctypes.CDLL(str(next(Path(tf.sysconfig.get_lib()).glob("libtfcore.*"))))
+
+    def call(function, *arguments, result=ctypes.c_void_p):
+        getattr(library, function).restype = result
+        value = getattr(library, function)(*arguments)
+        return ctypes.c_void_p(value) if result is ctypes.c_void_p else value
+
+    def buffer(data):
+        return call("TF_NewBufferFromString", data, ctypes.c_size_t(len(data)))
+
+    status, copy = call("TF_NewStatus"), call("TF_NewGraph")
+    serialized = buffer(graph.as_graph_def().SerializeToString())
+    call("TF_GraphImportGraphDef", copy, serialized, call("TF_NewImportGraphDefOptions"), status)
+    session = call("TF_NewSession", copy, call("TF_NewSessionOptions"), status)
+    target = ctypes.byref(call("TF_GraphOperationByName", copy, name))
+    fifty_ms, no_tensors = buffer(b"\x10\x32"), (None, None, 0)
+    call("TF_SessionRun", session, fifty_ms, *no_tensors, *no_tensors, target, 1, None, status)
+    assert call("TF_GetCode", status, result=ctypes.c_int) == tf.errors.DEADLINE_EXCEEDED

@@ -270,12 +270,15 @@ def older_ops(tf, g):
     @tf.function(autograph=False)
     def run():
         data = ops.RangeDataset(start=0, stop=7, step=1, **scalars)
-        data = ops.ParallelMapDataset(
-            input_dataset=data, other_arguments=[], num_parallel_calls=2, f=double, **scalars
-        )
+        # TensorFlow crashes on these two together.
+        if g.round:
+            data = ops.ModelDataset(input_dataset=data, **scalars)
+        else:
+            data = ops.ParallelMapDataset(
+                input_dataset=data, other_arguments=[], num_parallel_calls=2, f=double, **scalars
+            )
         data = ops.ShuffleDataset(input_dataset=data, buffer_size=4, seed=1, seed2=2, **scalars)
         data = ops.CacheDataset(input_dataset=data, filename="", **scalars)
-        data = ops.ModelDataset(input_dataset=data, **scalars)
         data = ops.OptimizeDataset(input_dataset=data, optimizations=none, **scalars)
         groups = {f"optimizations_{kind}": none for kind in ("enabled", "disabled", "default")}
         data = ops.OptimizeDatasetV2(input_dataset=data, **groups, **scalars)
