@@ -28,7 +28,7 @@ def list_configs(catalog: Catalog) -> str:
 
 def dry_run(recipe: Recipe, out: Path) -> str:
     plan = recipe.plan
-    products = ["a wheel"] * plan.gives_wheel + ["the C library"] * bool(plan.target)
+    products = ["a wheel"] * plan.gives_wheel + ["the C library"]
     rows = [
         ("profiles", ", ".join(plan.names)),
         ("target", plan.target.name if plan.target else "this machine"),
