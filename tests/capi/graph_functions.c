@@ -95,6 +95,17 @@ TEST(a_loop_in_a_function) {
   TF_DeleteGraph(g);
 }
 
+TEST(the_gradient_of_a_call) {
+  if (!ON_TFCORE) return; /* TensorFlow's C API has none. */
+  TF_Graph* g = TF_NewGraph();
+  add_function(g, unary("Sine", "Sin", 0));
+  TF_Output x = number(g, 1), y = OP(g, "Sine", x), slope;
+  TF_AddGradients(g, &y, 1, &x, 1, NULL, status, &slope);
+  CHECK_OK(status);
+  CHECK_NEAR(evaluate(g, slope), cos(1));
+  TF_DeleteGraph(g);
+}
+
 TEST(control_outputs) {
   TF_Graph *body = TF_NewGraph(), *g = TF_NewGraph();
   TF_Output x = placeholder(body, "x", TF_FLOAT), y = OP(body, "Neg", x);
