@@ -3,8 +3,9 @@
 //   name=1:T      a field          name=1:T[]        a repeated field
 //   name=1:T[K]   a map from K     name=1:T|group    a member of a oneof
 //
-// Type names resolve as in protobuf, from the innermost scope outwards. KerasMetadata is our name
-// for the part of keras_metadata.pb that we read. A test compares the rest with TensorFlow.
+// Type names resolve as in protobuf, from the innermost scope outwards. KerasMetadata and Timeline
+// are our names for the parts of keras_metadata.pb and of an XSpace that we read. A test compares
+// the rest with TensorFlow.
 #include "proto/schema.h"
 
 namespace tfcore::proto {
@@ -138,6 +139,13 @@ enum VariableAggregation VARIABLE_AGGREGATION_NONE=0 VARIABLE_AGGREGATION_SUM=1
   VARIABLE_AGGREGATION_MEAN=2 VARIABLE_AGGREGATION_ONLY_FIRST_REPLICA=3
 message KerasMetadata nodes=1:Node[]
 message KerasMetadata.Node node_id=2:int32 metadata=5:string
+message Timeline planes=1:Plane[]
+message Timeline.Plane name=2:string lines=3:Line[] events=4:Named[int64] stats=5:Named[int64]
+message Timeline.Named name=2:string
+message Timeline.Line name=2:string start_ns=3:int64 events=4:Event[]
+message Timeline.Event id=1:int64 offset_ps=2:int64 duration_ps=3:int64 stats=4:Stat[]
+message Timeline.Stat id=1:int64 real=2:double|value natural=3:uint64|value whole=4:int64|value
+  text=5:string|value reference=7:uint64|value
 )"
     // Object graphs
     R"(

@@ -192,7 +192,9 @@ void RecordSpan(HostSpan span) {
 }
 
 OpSpan::OpSpan(std::string_view node, std::string_view op)
-    : span_{StrCat(node.empty() ? op : node, ':', op), Now()} {}
+    : span_{.name = StrCat(node.empty() ? op : node, ':', op), .notes = {{"op", std::string(op)}}} {
+  span_.start = Now();
+}
 
 OpSpan::~OpSpan() {
   span_.end = Now();

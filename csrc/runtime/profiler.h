@@ -41,7 +41,7 @@ struct HostSpan {
 // Does nothing unless a profile was running all through the span.
 void RecordSpan(HostSpan span);
 
-// Records its own lifetime, under TensorFlow's "node:Op".
+// Records its own lifetime, under TensorFlow's "node:Op" and with the note "op".
 class OpSpan {
  public:
   OpSpan(std::string_view node, std::string_view op);

@@ -46,7 +46,7 @@ def test_schema_table_equals_tensorflows():
     ]
     assert len(names) > 150
     for name in names:
-        if "KerasMetadata" not in name:
+        if not name.startswith(("tensorflow.KerasMetadata", "tensorflow.Timeline")):
             assert describe(_protos._pool(), name) == describe(descriptor_pool.Default(), name), (
                 name
             )

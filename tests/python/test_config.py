@@ -1,5 +1,8 @@
 """tf.device, tf.config and tf.profiler, on a machine that has only its CPU."""
 
+import json
+import time
+
 import pytest
 
 import tfcore as tf
@@ -128,3 +131,26 @@ def test_a_profile_has_spans_and_ops(tmp_path):
     words = [b"seventh", b"squash:Tanh", b"AddV2:AddV2", b"too_early", b"Sqrt"]
     assert [word in full for word in words] == [True, True, True, False, False]
     assert [word in brief for word in words] == [True, False, False, False, False]
+
+
+def test_a_profile_has_a_table_and_a_trace(tmp_path):
+    def wait(x):
+        time.sleep(0.01)
+        return tf.sqrt(tf.ones([1000, 1000]))[0, 0] + x
+
+    f = tf.function(lambda x: tf.py_function(wait, [x], tf.float32))
+    with profiler.Profile(tmp_path), profiler.Trace("a:step", batch=7):
+        f(tf.constant(1.0))
+    (trace,) = tmp_path.glob("plugins/profile/*/*.trace.json")
+    events = json.loads(trace.read_text())["traceEvents"]
+    (step,) = (event for event in events if event["name"] == "a:step")
+    assert step["args"] == {"batch": 7}
+    (caller,) = (event for event in events if event["name"].endswith("PyFunc"))
+    assert step["dur"] > caller["dur"] > 10_000
+
+    (table,) = tmp_path.glob("plugins/profile/*/*.ops.txt")
+    rows = map(str.split, table.read_text().splitlines()[1:])
+    milliseconds = {name: float(ms) for ms, _, _, name in rows}
+    assert "step" not in milliseconds
+    # The ops that it ran have rows of their own.
+    assert milliseconds[caller["args"]["op"]] + milliseconds["Sqrt"] < caller["dur"] / 1e3 + 0.002

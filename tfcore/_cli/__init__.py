@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import tfcore
 from tfcore._cli import (
+    bench_command,
     check_command,
     compare_command,
     config_command,
@@ -17,6 +18,7 @@ from tfcore._cli import (
     inspect_command,
     plugin_command,
     plugins_command,
+    profile_command,
     run_command,
 )
 from tfcore._cli.common import EXIT_ERROR, UserError
@@ -26,6 +28,8 @@ _COMMANDS = {
     "run": run_command,
     "check": check_command,
     "compare": compare_command,
+    "bench": bench_command,
+    "profile": profile_command,
     "info": info_command,
     "config": config_command,
     "plugins": plugins_command,

@@ -1,4 +1,4 @@
-"""The options that give a model its inputs, which `run` and `compare` share."""
+"""The options that give a model its inputs, which the commands that run one share."""
 
 from __future__ import annotations
 
@@ -77,9 +77,12 @@ def _read(path: Path, ports: list[Port], options: TextOptions) -> dict[str, Arra
 
 
 def read_feeds(
-    arguments: argparse.Namespace, model: Model, signature: Signature
+    arguments: argparse.Namespace,
+    model: Model,
+    signature: Signature,
+    make_up: Callable[[Port], Array] | None = None,
 ) -> dict[str, Array]:
-    """Values for the signature's inputs, by the names of their tensors."""
+    """Values for the signature's inputs by the names of their tensors, from files or `make_up`."""
     options = TextOptions(
         encoding=arguments.encoding,
         delimiter=arguments.delimiter,
@@ -105,6 +108,8 @@ def read_feeds(
         arrays = _read(path, ports, options)
         feeds.update({port.tensor: arrays[port.name] for port in ports if port.name in arrays})
 
+    if make_up:
+        feeds |= {port.tensor: make_up(port) for port in model.needed_inputs(signature, feeds)}
     if absent := model.needed_inputs(signature, feeds):
         listed = ", ".join(f"'{port.name}' ({port})" for port in absent)
         raise UserError(f"no value was given for {listed}. Add --input {absent[0].name}=FILE.")

@@ -1,14 +1,16 @@
-"""Records ops, your own spans and what profiler plugins add, as an XSpace for TensorBoard."""
+"""Records ops, your own spans and what profiler plugins add, for TensorBoard and Perfetto."""
 
 from __future__ import annotations
 
 import os
 import socket
 import time
+import warnings
 from typing import Any, NamedTuple
 
-from tfcore import _core, _missing
+from tfcore import _core, _missing, errors
 from tfcore.io import gfile
+from tfcore.profiler import _reports
 
 __all__ = ["Profile", "ProfilerOptions", "Trace", "start", "stop"]
 
@@ -39,8 +41,9 @@ def start(logdir: str | os.PathLike[str], options: ProfilerOptions | None = None
 
 
 def stop(save: bool = True) -> None:
-    """Ends the profile, and writes `LOGDIR/plugins/profile/TIME/HOST.xplane.pb`.
+    """Ends the profile, and writes three files to `LOGDIR/plugins/profile/TIME`.
 
+    They are `HOST.xplane.pb` for TensorBoard, `HOST.trace.json` for Perfetto, and `HOST.ops.txt`.
     Raises UnavailableError if none is running.
     """
     global _logdir
@@ -60,8 +63,20 @@ def stop(save: bool = True) -> None:
         repeats += 1
         folder = f"{first}_{repeats}"
     gfile.makedirs(folder)
-    with gfile.GFile(gfile.join(folder, file_name), "wb") as file:
-        file.write(space)
+    _write(gfile.join(folder, file_name), space)
+    try:
+        events = _reports.read_events(space)
+    except errors.OpError as error:
+        warnings.warn(f"only {file_name} was written: {error.message}", stacklevel=2)
+        return
+    _write(gfile.join(folder, f"{host}.trace.json"), _reports.chrome_trace(events))
+    table = _reports.format_op_times(_reports.op_times(events))
+    _write(gfile.join(folder, f"{host}.ops.txt"), table.encode())
+
+
+def _write(path: str, content: bytes) -> None:
+    with gfile.GFile(path, "wb") as file:
+        file.write(content)
 
 
 class Profile:

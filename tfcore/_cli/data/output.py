@@ -146,6 +146,12 @@ def check_destination(path: Path, names: list[str], sources: list[Path]) -> None
             f"an .npy file holds one array, but the outputs are {format_names(names)}. "
             "Use .npz, or choose one with --fetch."
         )
+    check_writable(path, sources)
+
+
+def check_writable(path: Path, sources: list[Path]) -> None:
+    if path.is_dir():
+        raise UserError(f"cannot write {path}: it is a folder.")
     if not path.parent.is_dir():
         raise UserError(f"cannot write {path}: there is no folder {path.parent}.")
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
@@ -155,12 +161,16 @@ def check_destination(path: Path, names: list[str], sources: list[Path]) -> None
 
 
 def write_outputs(path: Path, outputs: Outputs) -> None:
+    write_whole(path, lambda file: _WRITERS[path.suffix.lower()](file, outputs))
+
+
+def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
     """A file that is there already is replaced only by a complete one."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
-            _WRITERS[path.suffix.lower()](file, outputs)
+            write(file)
         draft.replace(target)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror or error}.") from None
