@@ -15,6 +15,8 @@ CHECKED_ELSEWHERE = {
     *("FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"),
     *("QuantizeAndDequantizeV2", "QuantizeAndDequantizeV3", "QuantizeAndDequantizeV4"),
     *("RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3"),
+    # These need several ranks: see tests/distribute.
+    *("CollectiveGatherV2", "CollectiveReduceScatterV2", "CollectiveReduceV2"),
 }
 
 
