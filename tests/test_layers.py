@@ -6,7 +6,7 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[1] / "csrc"
 LAYERS = [
     {"tensorflow"},  # the public C headers
-    {"base", "tfcore"},  # the second stands for our additions to those
+    {"base", "scalar", "tfcore"},  # the last stands for our additions to those
     {"proto", "simd", "fs"},
     {"core"},
     {"graph"},

@@ -5,6 +5,7 @@
 
 #include "base/thread_pool.h"
 #include "core/dispatch.h"
+#include "scalar/functions.h"
 
 namespace tfcore {
 namespace {
@@ -29,10 +30,7 @@ To ConvertValue(From value) {
   } else if constexpr (std::is_same_v<To, bool>) {
     return value != 0;
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
-    using Limits = std::numeric_limits<To>;
-    if (value >= static_cast<From>(Limits::max())) return Limits::max();
-    if (value > static_cast<From>(Limits::min())) return static_cast<To>(value);
-    return value == value ? Limits::min() : To{0};
+    return scalar::ToInteger<To>()(value);
   } else {
     return static_cast<To>(value);
   }

@@ -4,6 +4,7 @@
 
 #include "core/copy.h"
 #include "ops/common/elements.h"
+#include "scalar/axes.h"
 
 namespace tfcore {
 namespace {
@@ -51,19 +52,12 @@ void SelectRange(const Spec& spec, int item, int axis, Window& window) {
     window.extent[axis] = kUnknownDim;
     return;
   }
-  const int64_t low = step > 0 ? 0 : -1;
-  const int64_t high = dim + low;
-  const auto bound = [&](const Tensor& bounds) {
-    const int64_t value = IntAt(bounds, item);
-    return std::clamp(value < 0 ? value + dim : value, low, high);
-  };
-  const int64_t from = open_begin ? (step > 0 ? low : high) : bound(*spec.begin);
-  const int64_t to = open_end ? (step > 0 ? high : low) : bound(*spec.end);
-  const bool empty = step > 0 ? to <= from : to >= from;
-  const int64_t count = empty ? 0 : 1 + (to - from - (step > 0 ? 1 : -1)) / step;
-  window.begin[axis] = from;
-  window.step[axis] = count > 1 ? step : 1;
-  window.extent[axis] = count;
+  SliceAxis slice{.input = dim, .step = step};
+  slice.Select(open_begin ? slice.Start() : slice.Bound(IntAt(*spec.begin, item)),
+               open_end ? slice.Stop() : slice.Bound(IntAt(*spec.end, item)));
+  window.begin[axis] = slice.first;
+  window.step[axis] = slice.step;
+  window.extent[axis] = slice.count;
 }
 
 Window Resolve(const Shape& input, const Spec& spec) {

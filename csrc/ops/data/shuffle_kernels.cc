@@ -2,8 +2,8 @@
 #include <deque>
 
 #include "base/platform/entropy.h"
-#include "ops/common/philox.h"
 #include "ops/data/dataset.h"
+#include "scalar/philox.h"
 
 namespace tfcore {
 namespace {

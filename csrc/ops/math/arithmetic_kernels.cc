@@ -2,26 +2,13 @@
 #include <cmath>
 
 #include "ops/common/elementwise.h"
+#include "scalar/functions.h"
 
 namespace tfcore {
 namespace {
 
-// The complex conjugate, of the argument's own type.
-template <typename T>
-T Conjugate(T x) {
-  if constexpr (kIsComplex<T>) {
-    return std::conj(x);
-  } else {
-    return x;
-  }
-}
-
 constexpr auto kSub = [](auto x, auto y) { return x - y; };
 constexpr auto kMul = [](auto x, auto y) { return x * y; };
-constexpr auto kSquaredDifference = [](auto x, auto y) { return Conjugate(x - y) * (x - y); };
-// NaN wins in these two.
-constexpr auto kMaximum = [](auto x, auto y) { return y > x || y != y ? y : x; };
-constexpr auto kMinimum = [](auto x, auto y) { return y < x || y != y ? y : x; };
 
 constexpr auto kConcatenate = [](const TString& x, const TString& y) {
   return TString(StrCat(x.view(), y.view()));
@@ -100,17 +87,7 @@ constexpr auto kPow = []<typename T>(T x, T y) {
   }
 };
 
-constexpr auto kDivNoNan = []<typename T>(T x, T y) { return y == T() ? T() : x / y; };
-constexpr auto kMulNoNan = []<typename T>(T x, T y) { return y == T() ? T() : x * y; };
-constexpr auto kXdivy = []<typename T>(T x, T y) { return x == T() ? T() : x / y; };
 constexpr auto kNextAfter = [](auto x, auto y) { return std::nextafter(x, y); };
-
-// The gradients of 1/x, sqrt and rsqrt, from their results. A zero `dy` gives zero, even at a pole.
-constexpr auto kReciprocalGrad = [](auto y, auto dy) { return kMulNoNan(-Conjugate(y * y), dy); };
-constexpr auto kSqrtGrad = [](auto y, auto dy) { return kXdivy(dy, Conjugate(y + y)); };
-constexpr auto kRsqrtGrad = []<typename T>(T y, T dy) {
-  return dy == T() ? T() : (T(-0.5) * Conjugate(y)) * (Conjugate(y) * (Conjugate(y) * dy));
-};
 
 Kernel* AddOrConcatenate(KernelSetup& setup) {
   return setup.node().input_types[0] == DType::kString
@@ -125,10 +102,11 @@ TFC_KERNELS(math, arithmetic) {
   TFC_KERNEL(AddV2, Map<kAddFunction, kWideNumbers, &Loops::add>).Types("T", kNumberTypes);
   TFC_KERNEL(Sub, Map<kSub, kWideNumbers, &Loops::sub>).Types("T", kNumberTypes);
   TFC_KERNEL(Mul, Map<kMul, kWideNumbers, &Loops::mul>).Types("T", kNumberTypes);
-  TFC_KERNEL(SquaredDifference, Map<kSquaredDifference, kWideNumbers, &Loops::squared_difference>)
+  TFC_KERNEL(SquaredDifference,
+             Map<scalar::SquaredDifference{}, kWideNumbers, &Loops::squared_difference>)
       .Types("T", kAnyInexact | kIndexTypes);
-  TFC_KERNEL(Maximum, Map<kMaximum, kWideReals, &Loops::maximum>).Types("T", kRealTypes);
-  TFC_KERNEL(Minimum, Map<kMinimum, kWideReals, &Loops::minimum>).Types("T", kRealTypes);
+  TFC_KERNEL(Maximum, Map<scalar::Maximum{}, kWideReals, &Loops::maximum>).Types("T", kRealTypes);
+  TFC_KERNEL(Minimum, Map<scalar::Minimum{}, kWideReals, &Loops::minimum>).Types("T", kRealTypes);
   TFC_KERNEL(ClipByValue, Map<kClip, kWideNumbers, &Loops::clip>).Types("T", kNumberTypes);
 
   constexpr int kDivisionCost = 6;
@@ -141,16 +119,16 @@ TFC_KERNELS(math, arithmetic) {
   TFC_KERNEL(FloorMod, MapCostly<kFloorMod, kWideReals>).Types("T", kRealTypes);
   TFC_KERNEL(Pow, MapCostly<kPow, kWideInexact | DType::kInt64, &Loops::pow>)
       .Types("T", kAnyInexact | kSignedTypes);
-  TFC_KERNEL(DivNoNan, Map<kDivNoNan, kWideInexact, &Loops::div_no_nan, kDivisionCost>)
+  TFC_KERNEL(DivNoNan, Map<scalar::DivNoNan{}, kWideInexact, &Loops::div_no_nan, kDivisionCost>)
       .Types("T", kAnyInexact);
-  TFC_KERNEL(MulNoNan, Map<kMulNoNan, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(Xdivy, Map<kXdivy, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(MulNoNan, Map<scalar::MulNoNan{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(Xdivy, Map<scalar::Xdivy{}, kWideInexact>).Types("T", kAnyInexact);
   TFC_KERNEL(NextAfter, MapCostly<kNextAfter, kFloatTypes>).Types("T", kFloatTypes);
 
-  TFC_KERNEL(InvGrad, Map<kReciprocalGrad, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(ReciprocalGrad, Map<kReciprocalGrad, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(SqrtGrad, Map<kSqrtGrad, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(RsqrtGrad, Map<kRsqrtGrad, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(InvGrad, Map<scalar::ReciprocalGrad{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(ReciprocalGrad, Map<scalar::ReciprocalGrad{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(SqrtGrad, Map<scalar::SqrtGrad{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(RsqrtGrad, Map<scalar::RsqrtGrad{}, kWideInexact>).Types("T", kAnyInexact);
 }
 
 }  // namespace tfcore

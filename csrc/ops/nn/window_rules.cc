@@ -98,14 +98,10 @@ WindowAxis WindowRule::Place(int index, int64_t input) const {
   if (index == channel_axis() && input % axis.stride != 0) {
     Fail(Code::kUnimplemented, input, " channels cannot be pooled in groups of ", axis.stride);
   }
-  const int64_t extent = (axis.size - 1) * axis.dilation + 1;
   const int64_t reach = CheckedAdd(input, axis.before + axis.after + axis.stride);
-  // As in TensorFlow, a window that overhangs only slightly gives an empty result.
-  axis.output = (reach - (same_padding_ ? 1 : extent)) / axis.stride;
-  TFC_REQUIRE(axis.output >= 0, "the window spans ", extent, " positions along axis ", index,
+  axis.Fit(same_padding_);
+  TFC_REQUIRE(axis.output >= 0, "the window spans ", axis.Extent(), " positions along axis ", index,
               ", but the padded input has only ", reach - axis.stride);
-  if (same_padding_)
-    axis.before = std::max<int64_t>((axis.output - 1) * axis.stride + extent - input, 0) / 2;
   return axis;
 }
 

@@ -4,28 +4,9 @@
 #include <algorithm>
 
 #include "core/op_def.h"
+#include "scalar/axes.h"
 
 namespace tfcore {
-
-// A window's movement along one axis.
-struct WindowAxis {
-  // The input position of a tap. It may lie in the padding.
-  int64_t Position(int64_t at, int64_t tap) const { return at * stride - before + tap * dilation; }
-  bool Contains(int64_t position) const { return position >= 0 && position < input; }
-  // The input positions [First, First + Count) that an undilated window covers.
-  int64_t First(int64_t at) const { return std::clamp<int64_t>(Position(at, 0), 0, input); }
-  int64_t Count(int64_t at) const {
-    return std::clamp<int64_t>(Position(at, size), 0, input) - First(at);
-  }
-
-  int64_t size = 1;
-  int64_t stride = 1;
-  int64_t dilation = 1;
-  int64_t before = 0;  // padding
-  int64_t after = 0;
-  int64_t input = 1;
-  int64_t output = 1;
-};
 
 // A window on a channels-last tensor [batch, depth, height, width, channels]. Images have depth 1.
 // Output rows, of `width.output` pixels, are numbered through the whole batch.

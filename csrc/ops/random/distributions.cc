@@ -1,6 +1,7 @@
 #include "ops/random/distributions.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numbers>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tensor.h"
-#include "ops/common/philox.h"
+#include "scalar/philox.h"
 
 namespace tfcore::random {
 

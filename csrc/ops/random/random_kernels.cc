@@ -1,4 +1,6 @@
 // A kernel is a source of streams together with a use for one.
+#include <array>
+
 #include "base/platform/entropy.h"
 #include "core/convert.h"
 #include "core/copy.h"
@@ -97,13 +99,9 @@ Kernel* Stateful(KernelSetup& setup) {
   return new StatefulKernel(setup.attrs(), kDraw);
 }
 
-// Scrambles a seed, so that it matters little which of its two halves varies.
 Philox StreamOfSeed(const Tensor& seed) {
   const Tensor halves = Convert(seed, DType::kUInt64);
-  const Philox::Block mixed =
-      Philox(0x02461e293ec8f720, halves.data<uint64_t>()[0], halves.data<uint64_t>()[1])
-          .NextBlock();
-  return {uint64_t{mixed[1]} << 32 | mixed[0], 0, uint64_t{mixed[3]} << 32 | mixed[2]};
+  return random::StreamOfSeed(halves.data<uint64_t>()[0], halves.data<uint64_t>()[1]);
 }
 
 template <Draw kDraw>

@@ -1,9 +1,7 @@
 #include "ops/random/sampling.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "base/half.h"
@@ -14,32 +12,22 @@
 namespace tfcore::random {
 namespace {
 
-// The low bits of a word or two become the mantissa of a number in [1, 2), from which 1 is taken.
 template <typename T>
 T Uniform(Words& words) {
-  const uint32_t word = words.Next();
-  if constexpr (std::is_same_v<T, Half>) {
-    return Half(static_cast<float>(word & 0x3ff) * 0x1p-10F);
-  } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return BFloat16(static_cast<float>(word & 0x7f) * 0x1p-7F);
-  } else if constexpr (std::is_same_v<T, float>) {
-    return std::bit_cast<float>(0x3f800000 | (word & 0x7fffff)) - 1;
-  } else if constexpr (std::is_same_v<T, double>) {
-    const uint64_t mantissa = uint64_t{word & 0xfffff} << 32 | words.Next();
-    return std::bit_cast<double>(uint64_t{1023} << 52 | mantissa) - 1;
-  } else if constexpr (std::is_same_v<T, uint64_t>) {
-    return uint64_t{words.Next()} << 32 | word;
+  if constexpr (std::is_floating_point_v<T>) {
+    return UniformReal<T>(words);
   } else {
-    return word;
+    const uint32_t word = words.Next();
+    if constexpr (std::is_same_v<T, Half>) {
+      return Half(static_cast<float>(word & 0x3ff) * 0x1p-10F);
+    } else if constexpr (std::is_same_v<T, BFloat16>) {
+      return BFloat16(static_cast<float>(word & 0x7f) * 0x1p-7F);
+    } else if constexpr (std::is_same_v<T, uint64_t>) {
+      return uint64_t{words.Next()} << 32 | word;
+    } else {
+      return word;
+    }
   }
-}
-
-// The Box-Muller transform.
-template <typename T>
-std::array<T, 2> NormalPair(Words& words) {
-  const T radius = std::sqrt(-2 * std::log(std::max(Uniform<T>(words), static_cast<T>(1e-7))));
-  const auto angle = static_cast<T>(2 * std::numbers::pi * Uniform<T>(words));
-  return {std::sin(angle) * radius, std::cos(angle) * radius};
 }
 
 // Samples come in groups that take one block, or `stride` of them at most. `fill` draws a range of
@@ -63,24 +51,13 @@ void FillUniform(Philox stream, Tensor& result) {
 }
 
 template <typename T>
-void DrawNormal(Philox stream, std::span<T> out, T bound) {
-  Words words(stream);
-  for (size_t i = 0; i < out.size();) {
-    for (const T value : NormalPair<T>(words)) {
-      if (i < out.size() && std::abs(value) < bound) out[i++] = value;
-    }
-  }
-}
-
-template <typename T>
 void FillNormal(bool truncated, Philox stream, Tensor& result) {
   constexpr size_t kGroup = 16 / sizeof(T);
-  // Rejection makes a truncated group's use of the stream vary, so each has a stretch of its own.
-  const uint64_t stride = truncated ? kGroup * kBlocksPerSample / 4 : 1;
+  const uint64_t stride = truncated ? kBlocksPerTruncatedGroup<T> : 1;
   FillGroups<T>(result, stream, stride, 200, [&](Philox start, std::span<T> out) {
-    if (!truncated) return DrawNormal<T>(start, out, INFINITY);
+    if (!truncated) return DrawNormal<T>(start, out.data(), out.size(), INFINITY);
     for (size_t i = 0; i < out.size(); i += kGroup, start = start.Skipped(stride)) {
-      DrawNormal<T>(start, out.subspan(i, std::min(kGroup, out.size() - i)), 2);
+      DrawNormal<T>(start, &out[i], std::min(kGroup, out.size() - i), 2);
     }
   });
 }

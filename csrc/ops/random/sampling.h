@@ -3,12 +3,9 @@
 #pragma once
 
 #include "core/tensor.h"
-#include "ops/common/philox.h"
+#include "scalar/samples.h"
 
 namespace tfcore::random {
-
-// The most blocks of a stream that one sample may use.
-inline constexpr uint64_t kBlocksPerSample = 256;
 
 enum class Distribution : uint8_t {
   kUniform,          // in [0, 1), or for an integer dtype over all of its values

@@ -3,17 +3,20 @@
 // without those before it.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
+
+#include "scalar/host_device.h"
 
 namespace tfcore::random {
 
 class Philox {
  public:
-  using Block = std::array<uint32_t, 4>;
+  struct Block {
+    TFC_HOST_DEVICE uint32_t operator[](int index) const { return words[index]; }
+    uint32_t words[4];
+  };
 
-  Philox(uint64_t key, uint64_t counter_low, uint64_t counter_high)
+  TFC_HOST_DEVICE Philox(uint64_t key, uint64_t counter_low, uint64_t counter_high)
       : key_(key), low_(counter_low), high_(counter_high) {}
 
   uint64_t key() const { return key_; }
@@ -21,16 +24,18 @@ class Philox {
   uint64_t counter_high() const { return high_; }
 
   // The same stream, `blocks` further on.
-  Philox Skipped(uint64_t blocks) const {
+  TFC_HOST_DEVICE Philox Skipped(uint64_t blocks) const {
     const uint64_t low = low_ + blocks;
     return {key_, low, high_ + (low < low_ ? 1 : 0)};
   }
 
-  Block NextBlock() {
+  TFC_HOST_DEVICE Block NextBlock() {
     Block block{Low(low_), High(low_), Low(high_), High(high_)};
     uint32_t key0 = Low(key_);
     uint32_t key1 = High(key_);
+#ifndef __CUDACC__
 #pragma GCC unroll 10
+#endif
     for (int round = 0; round < 10; ++round, key0 += 0x9e3779b9, key1 += 0xbb67ae85) {
       const uint64_t product0 = uint64_t{0xd2511f53} * block[0];
       const uint64_t product1 = uint64_t{0xcd9e8d57} * block[2];
@@ -42,8 +47,10 @@ class Philox {
   }
 
  private:
-  static uint32_t Low(uint64_t value) { return static_cast<uint32_t>(value); }
-  static uint32_t High(uint64_t value) { return static_cast<uint32_t>(value >> 32); }
+  TFC_HOST_DEVICE static uint32_t Low(uint64_t value) { return static_cast<uint32_t>(value); }
+  TFC_HOST_DEVICE static uint32_t High(uint64_t value) {
+    return static_cast<uint32_t>(value >> 32);
+  }
 
   uint64_t key_;
   uint64_t low_;
@@ -53,22 +60,22 @@ class Philox {
 // A stream read 32 bits at a time.
 class Words {
  public:
-  explicit Words(Philox stream) : stream_(stream) {}
+  TFC_HOST_DEVICE explicit Words(Philox stream) : stream_(stream) {}
 
-  uint32_t Next() {
-    if (used_ == block_.size()) Refill();
+  TFC_HOST_DEVICE uint32_t Next() {
+    if (used_ == 4) Refill();
     return block_[used_++];
   }
 
  private:
-  [[gnu::noinline]] void Refill() {
+  [[gnu::noinline]] TFC_HOST_DEVICE void Refill() {
     block_ = stream_.NextBlock();
     used_ = 0;
   }
 
   Philox stream_;
   Philox::Block block_{};
-  size_t used_ = 4;
+  int used_ = 4;
 };
 
 }  // namespace tfcore::random
