@@ -78,7 +78,13 @@ class Platform final : public RefCounted {
     CheckExecutor(executor_.value);
 
     int count = 0;
-    CallPlugin(functions_->get_device_count, &platform_.value, &count);
+    TF_Status status;
+    functions_->get_device_count(&platform_.value, &count, &status);
+    if (status.code == TF_UNAVAILABLE) {
+      absence_ = status.message;
+      return;
+    }
+    ThrowIfFailed(status);
     if (count < 0 || count > kMostDevices)
       Fail(Code::kFailedPrecondition, "it reports ", count, " devices");
     for (int ordinal = 0; ordinal < count; ++ordinal) CreateDevice(ordinal);
@@ -89,6 +95,7 @@ class Platform final : public RefCounted {
     for (const PluginStruct<SP_Device>& device : devices_) {
       RegisterDevice(new PluginDevice(platform_.value, device.value, executor_.value, index++));
     }
+    if (!absence_.empty()) RegisterAbsence(std::string(type()), absence_);
     Retain();
   }
 
@@ -123,6 +130,7 @@ class Platform final : public RefCounted {
   PluginStruct<SP_PlatformFns> functions_{SP_PLATFORM_FNS_STRUCT_SIZE};
   PluginStruct<SP_StreamExecutor> executor_{SP_STREAMEXECUTOR_STRUCT_SIZE};
   std::list<PluginStruct<SP_Device>> devices_;
+  std::string absence_;  // why it has no devices
   bool is_started_ = false;
   bool has_executor_ = false;
 };

@@ -132,6 +132,7 @@ PluginDevice::Block PluginDevice::Obtain(size_t bytes, bool is_host) {
   }
   Synchronize();
   if (const Block block = TryToObtain(size, is_host); block.memory.opaque) return block;
+  Stream();  // If the device does not work at all, this says why.
   Fail(Code::kResourceExhausted, name(), " cannot allocate ", bytes, " bytes of ",
        is_host ? "host memory for copies" : "memory", "; its tensors hold ", memory_use().current,
        " bytes");

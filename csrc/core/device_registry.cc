@@ -2,11 +2,27 @@
 
 #include <algorithm>
 
+#include "base/logging.h"
 #include "base/mutex.h"
 #include "base/platform/platform.h"
 
 namespace tfcore {
 namespace {
+
+struct Absence {
+  std::string type, reason;
+  Absence* next;
+  std::atomic<bool> was_told{false};
+};
+
+// The list only grows, so it is read without a lock, also after a fork.
+std::atomic<Absence*> absences{nullptr};
+
+Absence* FindAbsence(std::string_view type) {
+  Absence* absence = absences;
+  while (absence && absence->type != type) absence = absence->next;
+  return absence;
+}
 
 struct Registry {
   Mutex mutex;
@@ -80,6 +96,25 @@ void SetVisibleDevices(const std::vector<Device*>& devices) {
   }
   registry.visible = devices;
   NoteSettingsChange();
+}
+
+void RegisterAbsence(std::string type, std::string reason) {
+  Lock lock(TheRegistry().mutex);
+  absences = new Absence{std::move(type), std::move(reason), absences};
+  NoteSettingsChange();
+}
+
+bool HasAbsences() { return absences != nullptr; }
+
+std::string WhyAbsent(std::string_view type) {
+  const Absence* absence = FindAbsence(type);
+  return absence ? StrCat("there is no ", type, " device: ", absence->reason) : "";
+}
+
+void WarnIfAbsent(std::string_view type) {
+  Absence* absence = FindAbsence(type);
+  if (!absence || absence->was_told.exchange(true)) return;
+  Warn(StrCat("what asks for ", type, " runs elsewhere, since ", WhyAbsent(type)));
 }
 
 bool AcceleratorsAreLost() { return are_lost.load(std::memory_order_relaxed); }

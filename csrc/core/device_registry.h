@@ -17,6 +17,14 @@ std::vector<Device*> VisibleDevices();
 // would hide or rename a device that has been used.
 void SetVisibleDevices(const std::vector<Device*>& devices);
 
+// Keeps a plugin's words for why it has no device of its type, such as a missing driver.
+void RegisterAbsence(std::string type, std::string reason);
+bool HasAbsences();
+// Empty unless such words are known.
+std::string WhyAbsent(std::string_view type);
+// For a request that the CPU serves instead. Says why, if that is known, once for each type.
+void WarnIfAbsent(std::string_view type);
+
 // Whether this process was forked from one that had used an accelerator. No driver survives that,
 // so all of them are then hidden, and what was in their memory is out of reach.
 bool AcceleratorsAreLost();

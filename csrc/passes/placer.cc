@@ -69,7 +69,7 @@ Placer::Placer(const PlacementRules& rules) : rules_(rules), devices_(VisibleDev
 }
 
 bool Placer::has_choices() const {
-  return HasAccelerators() || rules_.log_device_placement ||
+  return HasAccelerators() || HasAbsences() || rules_.log_device_placement ||
          !(rules_.allow_soft_placement || rules_.allow_absent_devices);
 }
 
@@ -95,13 +95,15 @@ std::string Placer::DeviceNames() const {
 
 Device* Placer::Resolve(const DeviceSpec& request) const {
   const std::vector<Device*> candidates = Candidates(request);
-  TFC_REQUIRE(!candidates.empty(), "there is no device ", request, "; the devices are ",
-              DeviceNames());
-  return candidates.front();
+  if (!candidates.empty()) return candidates.front();
+  const std::string why = WhyAbsent(request.type);
+  Fail(Code::kInvalidArgument, "there is no device ", request, "; the devices are ", DeviceNames(),
+       why.empty() ? "" : ", and ", why);
 }
 
 Device* Placer::PlaceData(const DeviceSpec& request) const {
   if (!rules_.allow_soft_placement || !Candidates(request).empty()) return Resolve(request);
+  WarnIfAbsent(request.type);
   return Resolve({});
 }
 
@@ -129,6 +131,7 @@ Placement Placer::Place(const NodeSpec& node, const DeviceSpec& request, bool is
                 "cannot run ", node.op->name, " on ", request, ", which has no kernel for it",
                 " with these attributes; allow soft placement to let it run elsewhere");
   }
+  WarnIfAbsent(request.type);
   for (Device* device : devices_) {
     if (CanRunOn(device, node)) return {device};
   }

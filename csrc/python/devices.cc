@@ -70,8 +70,12 @@ Owned SynchronizeDevices(PyObject*) {
 
 Owned SetThreadDevice(PyObject* name) {
   CurrentPlacement().device = DeviceSpec::Parse(BytesOf(name));
+  if (HasAbsences() && DefaultOptions()->allow_soft_placement)
+    WarnIfAbsent(CurrentPlacement().device.type);
   return None();
 }
+
+Owned ExplainAbsence(PyObject* type) { return NewStr(WhyAbsent(BytesOf(type))); }
 
 Owned ParseDevice(PyObject* name) {
   const DeviceSpec spec = DeviceSpec::Parse(BytesOf(name));
@@ -141,6 +145,7 @@ PyMethodDef functions[] = {
     {"limit_accelerator_memory", Function<LimitMemory>, METH_VARARGS},
     {"synchronize_devices", Function<SynchronizeDevices>, METH_NOARGS},
     {"set_thread_device", Function<SetThreadDevice>, METH_O},
+    {"why_absent", Function<ExplainAbsence>, METH_O},
     {"parse_device", Function<ParseDevice>, METH_O},
     {"device_of", Function<DeviceOf>, METH_O},
     {"place_constant", Function<Place>, METH_O},

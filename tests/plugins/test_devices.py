@@ -166,6 +166,39 @@ with tf.device("CPU"):
 """)
 
 
+ABSENT = variant(
+    "if (params->platform_fns) params->platform_fns->get_device_count = Count;",
+    """static void Count(const SP_Platform* platform, int* count, TF_Status* status) {
+         TF_SetStatus(status, TF_UNAVAILABLE, "the cable is loose. Plug it in.");
+       }""",
+)
+
+
+def test_a_plugin_without_hardware_is_quiet_until_its_device_is_asked_for(site):
+    site.build(ABSENT, "device")
+    records, stderr = site.records("import tfcore as tf; assert tf.constant(1.0) + 1 == 2")
+    record = records["device.so"]
+    assert (stderr, record["status"], record["remedy"]) == ("", "loaded", "Plug it in.")
+    assert record["reason"] == "there is no EXAMPLE device: the cable is loose"
+
+    eagerly = "with tf.device('/device:EXAMPLE:0'): assert tf.constant(1.0) + 1 == 2\n" * 2
+    in_a_graph = """
+with tf.Graph().as_default() as graph, graph.device("/device:EXAMPLE:0"):
+    assert tf.compat.v1.Session().run(tf.constant(1.0) + 1) == 2
+"""
+    for code in (eagerly, in_a_graph):
+        assert site.run(code).stderr.count("the cable is loose. Plug it in.") == 1
+    site.run("""
+import pytest
+with pytest.raises(ValueError, match="the cable is loose"):
+    tf.config.experimental.get_memory_info("/device:EXAMPLE:0")
+tf.config.set_soft_device_placement(False)
+with pytest.raises(tf.errors.InvalidArgumentError, match="the cable is loose"):
+    with tf.device("/device:EXAMPLE:0"):
+        tf.constant(1.0) + 1
+""")
+
+
 def test_faulty_plugins_are_turned_down_whole(site):
     faults = {
         "size": ("platform->struct_size = 0;", "struct_size of SP_Platform to 0"),

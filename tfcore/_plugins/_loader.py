@@ -9,6 +9,7 @@ from _thread import RLock
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from tfcore import _core
 from tfcore._plugins import _binding, _reading
 from tfcore._plugins._plugin import Plugin, try_afresh
 from tfcore._plugins._records import UNKNOWN, Item, NotOurs, PluginError, Record, new_record
@@ -81,7 +82,9 @@ def _start(key: _Key, plugin: Plugin) -> None:
     require_no_clash(plugin)
     items = plugin.start()
     _holders.update(dict.fromkeys(items, plugin.path))
-    records[key] = new_record(plugin.path, "loaded", items=items)
+    absence = "".join(_core.why_absent(name) for kind, name in items if kind == "device")
+    reason, _, remedy = absence.partition(". ")
+    records[key] = new_record(plugin.path, "loaded", reason, remedy, items)
 
 
 def load_found(candidates: Sequence[tuple[str, bool]]) -> None:

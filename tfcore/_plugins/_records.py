@@ -37,9 +37,9 @@ class Record(dict[str, Any]):
     path: str
     #: "loaded", "failed", "disabled", or "ignored" for a file that is some other program's.
     status: str
-    #: Why the file was not loaded; empty if it was.
+    #: Why the file was not loaded, or why it has no device although it was; otherwise empty.
     reason: str
-    #: What to do about a failure; otherwise empty.
+    #: What to do about that; otherwise empty.
     remedy: str
     #: The names that the plugin registered, by kind, as in `{"op": ["SoftShrink"]}`.
     provides: dict[str, list[str]]

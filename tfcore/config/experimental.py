@@ -62,6 +62,8 @@ def _position_of(device: str) -> int:
             spec.device_index,
         ):
             return entry.position
+    if why := _core.why_absent(spec.device_type):
+        raise ValueError(f"Cannot count the memory of '{device}', since {why}")
     raise ValueError(
         f"Memory is counted only on accelerators, and '{device}' is not a visible one."
     )
