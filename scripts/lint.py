@@ -45,7 +45,8 @@ def compile_commands() -> list[str]:
     site = sysconfig.get_path("purelib")
     command: Command = ["cmake", "--fresh", "-G", "Ninja", "-S", ROOT, "-B", _BUILD_DIR]
     command = [*command, f"-DPython_EXECUTABLE={sys.executable}", "-DTFCORE_PRECOMPILE=OFF"]
-    run([*command, f"-DCMAKE_PREFIX_PATH={site}/pybind11"], "CMake cannot configure the project.")
+    command = [*command, f"-DCMAKE_PREFIX_PATH={site};{site}/pybind11"]
+    run(command, "CMake cannot configure the project.")
     database = _BUILD_DIR / "compile_commands.json"
     entries = {entry["file"]: entry for entry in json.loads(database.read_text(encoding="utf-8"))}
     database.write_text(json.dumps(list(entries.values())), encoding="utf-8")

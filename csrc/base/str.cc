@@ -14,7 +14,8 @@ void StrPiece::AppendUnsigned(std::string& out, uint64_t value) { out += std::to
 
 void StrPiece::AppendReal(std::string& out, double value) {
   char text[32];
-  out.append(text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, 6).ptr);
+  out.append(text,
+             std::to_chars(text, text + sizeof text, value, std::chars_format::general, 6).ptr);
 }
 
 std::string Concatenate(std::initializer_list<StrPiece> pieces) {

@@ -278,13 +278,22 @@ typedef void (*Compute)(void*, Context*);
     status = TF_NewStatus();                                 \
     function(kernel, ctx);                                   \
     TF_DeleteStatus(status);                                 \
-  }
-WITH_STATUS(Assign)
-WITH_STATUS(AssignRef) WITH_STATUS(Update) WITH_STATUS(AddToBoth) WITH_STATUS(Swap)
-    WITH_STATUS(Temporary) WITH_STATUS(DestroyTemporary) WITH_STATUS(Count) WITH_STATUS(Combine)
-        WITH_STATUS(Pass) WITH_STATUS(Inspect) WITH_STATUS(Faulty)
+  }                                                          \
+  struct NeedsSemicolon
+WITH_STATUS(Assign);
+WITH_STATUS(AssignRef);
+WITH_STATUS(Update);
+WITH_STATUS(AddToBoth);
+WITH_STATUS(Swap);
+WITH_STATUS(Temporary);
+WITH_STATUS(DestroyTemporary);
+WITH_STATUS(Count);
+WITH_STATUS(Combine);
+WITH_STATUS(Pass);
+WITH_STATUS(Inspect);
+WITH_STATUS(Faulty);
 
-            static void Add(const char* name, Compute compute, const char* specs) {
+static void Add(const char* name, Compute compute, const char* specs) {
   Declare(name, specs);
   TF_RegisterKernelBuilder(name, TF_NewKernelBuilder(name, "CPU", NULL, compute, NULL), NULL);
 }
