@@ -57,8 +57,8 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Time tfcore beside TensorFlow, and check that their answers agree."""
-    install(session, "tensorflow")
+    """Time tfcore beside TensorFlow and other peers, and check that their answers agree."""
+    install(session, "tensorflow", "peers")
     session.run("python", "benchmarks/run.py", *session.posargs)
 
 

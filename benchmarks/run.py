@@ -1,86 +1,32 @@
-"""Times Keras applications at batch 1 in tfcore and in TensorFlow, and compares their answers.
+"""Times tfcore beside TensorFlow and the other peers that are installed, and checks the answers.
 
-Each runtime has a process of its own, with its default settings. They take turns, a round of calls
-at a time, so that a change in the machine's load falls on both. A time is the median of all calls,
-from a NumPy array in to a NumPy array out.
+Each runtime has a process of its own. They take turns, a round at a time, so that a change in the
+machine's load falls on all of them, and a time is the median of all rounds. The exit status is 1 if
+an answer differs from TensorFlow's, or if tfcore runs a model more slowly than TensorFlow.
 """
 
 import argparse
-import importlib
-import multiprocessing
 import os
 import platform
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from report import Row, draw_chart, format_table
+from tasks import TASKS, Task
+from workers import RUNTIMES, Worker, first_answer
 
 HERE = Path(__file__).resolve().parent
-RUNTIMES = ("tensorflow", "tfcore")
-WARM_UP_CALLS = 3
-# Long enough for the other runtime's threads to stop spinning.
-PAUSE_SECONDS = 0.25
-# Of the largest logit.
+START, START_MODEL = "start", "MobileNetV2"
+ROUND_SECONDS = 0.25
+# Long enough for the last runtime's threads to stop spinning.
+PAUSE_SECONDS = 0.15
+# Of the answer's largest element.
 TOLERANCE = 1e-3
-
-
-@dataclass(frozen=True)
-class Result:
-    model: str
-    tensorflow_seconds: float
-    tfcore_seconds: float
-    difference: float
-
-    def faults(self) -> list[str]:
-        faults = []
-        if not self.difference <= TOLERANCE:
-            faults.append(f"{self.model}: the answers differ by more than {TOLERANCE:g}")
-        if self.tfcore_seconds > self.tensorflow_seconds:
-            faults.append(f"{self.model}: tfcore is slower than TensorFlow")
-        return faults
-
-
-@cache
-def load(runtime: str, folder: Path) -> Callable[[], NDArray[np.float32]]:
-    tf = importlib.import_module(runtime)
-    model = tf.saved_model.load(str(folder / "saved_model"))
-    image = np.load(folder / "input.npy")
-
-    def predict() -> NDArray[np.float32]:
-        (logits,) = model.signatures["serving_default"](x=tf.constant(image)).values()
-        return np.asarray(logits)
-
-    return predict
-
-
-def answer(runtime: str, folder: Path) -> NDArray[np.float32]:
-    return load(runtime, folder)()
-
-
-def time_calls(runtime: str, folder: Path, calls: int) -> list[float]:
-    predict = load(runtime, folder)
-    seconds = []
-    for _ in range(WARM_UP_CALLS + calls):
-        start = time.perf_counter()
-        predict()
-        seconds.append(time.perf_counter() - start)
-    return seconds[WARM_UP_CALLS:]
-
-
-def describe(runtime: str) -> str:
-    tf = importlib.import_module(runtime)
-    if runtime == "tensorflow":
-        return f"TensorFlow {tf.__version__}"
-    core = importlib.import_module("tfcore._core")
-    return f"tfcore {tf.__version__} ({core.isa_name()})"
 
 
 def describe_machine() -> str:
@@ -89,30 +35,49 @@ def describe_machine() -> str:
     return f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs"
 
 
+def agrees(answer: Any, truth: Any) -> bool:
+    return answer.shape == truth.shape and bool(
+        np.abs(answer - truth).max() <= TOLERANCE * np.abs(truth).max()
+    )
+
+
 def measure(
-    workers: dict[str, ProcessPoolExecutor], folder: Path, rounds: int, calls: int
-) -> Result:
-    theirs, ours = (workers[name].submit(answer, name, folder).result() for name in RUNTIMES)
-    same_shape = ours.shape == theirs.shape
-    difference = float(np.abs(ours - theirs).max() / np.abs(theirs).max()) if same_shape else np.inf
-    seconds: dict[str, list[float]] = {name: [] for name in RUNTIMES}
+    workers: dict[str, Worker], task: Task, cache: Path, rounds: int
+) -> tuple[Row, list[str]]:
+    """Also returns what was wrong."""
+    arguments = (cache / task.arguments[0],) if task.kind == "model" else task.arguments
+    answers = {name: worker.prepare(task.kind, arguments) for name, worker in workers.items()}
+    samples: dict[str, list[float]] = {name: [] for name in workers if answers[name] is not None}
+    faults = [
+        f"{task.title}: the answer of {name} is not TensorFlow's"
+        for name in samples
+        if not agrees(answers[name], answers["TensorFlow"])
+    ]
     for _ in range(rounds):
-        for name in RUNTIMES:
+        for name, times in samples.items():
             time.sleep(PAUSE_SECONDS)
-            seconds[name] += workers[name].submit(time_calls, name, folder, calls).result()
-    medians = {name: statistics.median(seconds[name]) for name in RUNTIMES}
-    return Result(folder.name, medians["tensorflow"], medians["tfcore"], difference)
+            times += workers[name].sample(ROUND_SECONDS)
+    costs = {name: statistics.median(times) for name, times in samples.items()}
+    row = Row(task.title, costs, task.target, task.against_tensorflow)
+    if task.kind == "model" and row.ratio("TensorFlow") < 1:
+        faults.append(f"{task.title}: tfcore is slower than TensorFlow")
+    return row, faults
 
 
-def print_table(results: list[Result]) -> None:
-    print("| Model, batch 1 | TensorFlow |     tfcore | Times faster | Largest difference |")
-    print("| -------------- | ---------: | ---------: | -----------: | -----------------: |")
-    for r in results:
-        print(
-            f"| {r.model:<14} | {r.tensorflow_seconds * 1e3:7.1f} ms "
-            f"| {r.tfcore_seconds * 1e3:7.1f} ms | {r.tensorflow_seconds / r.tfcore_seconds:12.2f} "
-            f"| {r.difference:18.1e} |"
-        )
+def measure_start(names: list[str], folder: Path, rounds: int) -> list[Row]:
+    wanted = ["tfcore", "TensorFlow", *["ONNX Runtime"] * (folder / "model.onnx").exists()]
+    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in wanted if name in names}
+    for _ in range(rounds):
+        for name, pairs in samples.items():
+            pairs.append(first_answer(RUNTIMES[name], folder))
+    seconds, peaks = (
+        {name: statistics.median(pair[i] for pair in pairs) for name, pairs in samples.items()}
+        for i in range(2)
+    )
+    return [
+        Row(f"Process start to first {folder.name} answer", seconds, 1),
+        Row("Peak memory of that process", peaks, 1, is_memory=True),
+    ]
 
 
 def positive(text: str) -> int:
@@ -121,32 +86,55 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "models", nargs="*", default=["ResNet50", "MobileNetV2"], help="from keras.applications"
+        "rows",
+        nargs="*",
+        default=[*TASKS, START],
+        help=f"{', '.join(TASKS)}, {START}, or any model of keras.applications (default: all)",
     )
-    parser.add_argument("--rounds", type=positive, default=7)
-    parser.add_argument("--calls", type=positive, default=10, help="timed calls in a round")
+    parser.add_argument("--peer", action="append", choices=list(RUNTIMES), help="only these")
+    parser.add_argument("--rounds", type=positive, default=5)
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="an .svg or .png file to draw")
     parser.add_argument("--cache", type=Path, default=HERE.parent / "build" / "benchmarks")
-    args = parser.parse_args()
+    return parser.parse_args()
 
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    if missing := [name for name in args.models if not (args.cache / name).is_dir()]:
+
+def main() -> int:
+    args = parse_arguments()
+    chosen = [
+        TASKS.get(name) or Task(f"{name}, batch 1", "model", (name,), 1)
+        for name in args.rows
+        if name != START
+    ]
+    models = [task.arguments[0] for task in chosen if task.kind == "model"]
+    models += [START_MODEL] * (START in args.rows)
+    if missing := [name for name in dict.fromkeys(models) if not (args.cache / name).is_dir()]:
         print(f"Exporting {', '.join(missing)} to {args.cache}", file=sys.stderr)
         export = [sys.executable, HERE / "export_models.py", args.cache, *missing]
-        if subprocess.run(export, check=False).returncode != 0:
+        quiet = {"TF_CPP_MIN_LOG_LEVEL": "3", **os.environ}
+        if subprocess.run(export, env=quiet, check=False).returncode != 0:
             return 1
 
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn) as first, ProcessPoolExecutor(1, spawn) as second:
-        workers = dict(zip(RUNTIMES, (first, second), strict=True))
-        versions = [workers[name].submit(describe, name).result() for name in RUNTIMES]
-        results = [measure(workers, args.cache / m, args.rounds, args.calls) for m in args.models]
+    peers = args.peer or [name for name, runtime in RUNTIMES.items() if runtime.is_installed()]
+    workers = {name: Worker(RUNTIMES[name]) for name in {"TensorFlow", "tfcore", *peers}}
+    rows, faults = [], []
+    for task in chosen:
+        row, found = measure(workers, task, args.cache, args.rounds)
+        costs = ", ".join(f"{name} {row.cost(name)}" for name in sorted(row.costs))
+        print(f"{row.title}: {costs}", file=sys.stderr)
+        rows.append(row)
+        faults += found
+    for worker in workers.values():
+        worker.close()
+    if START in args.rows:
+        rows += measure_start(list(workers), args.cache / START_MODEL, args.rounds)
 
-    print(f"{describe_machine()}; {', '.join(versions)}; {args.rounds * args.calls} calls each\n")
-    print_table(results)
-    faults = [fault for result in results for fault in result.faults()]
+    versions = ", ".join(f"{name} {workers[name].version}" for name in RUNTIMES if name in workers)
+    print(f"{describe_machine()}; {versions}\n\n{format_table(rows)}")
+    if args.chart:
+        draw_chart(rows, args.chart)
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0
