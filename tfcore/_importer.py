@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tfcore import _context, errors
 from tfcore._convert import to_tensor
 from tfcore._graph import Graph
+from tfcore._protos import FilePath
+
+AllowedPaths = FilePath | Iterable[FilePath]
 
 
 def import_graph_def(
@@ -41,6 +45,13 @@ def import_graph_def(
     return None if return_elements is None else elements
 
 
+def places_of(folder: FilePath = "", allowed_paths: AllowedPaths = ()) -> list[bytes]:
+    """Where a loaded model may touch files: its folder, if it has one, and what is allowed."""
+    if isinstance(allowed_paths, str | bytes | os.PathLike):
+        allowed_paths = [allowed_paths]
+    return [os.fsencode(path) for path in (folder, *allowed_paths)]
+
+
 def import_serialized(
     graph: Graph,
     graph_def: bytes,
@@ -48,8 +59,12 @@ def import_serialized(
     input_map: Mapping[str, Any] | None = None,
     wanted: Sequence[str] = (),
     clear_devices: bool = False,
+    places: Sequence[bytes] = (),
 ) -> list[Any]:
-    """Imports without protobuf, and returns the elements that had the `wanted` names."""
+    """Imports without protobuf, and returns the elements that had the `wanted` names.
+
+    A loaded model has `places`, from `places_of`.
+    """
     graph._check_not_finalized()
     mapped_ids = [(key, tensor._id) for key, tensor in (input_map or {}).items()]
     parts = [name.partition(":") for name in wanted]
@@ -61,6 +76,7 @@ def import_serialized(
             [p[0] for p in parts],
             graph._scopes.device,
             clear_devices,
+            places,
         )
         return [
             graph.as_graph_element(graph._operation(node_id).name + colon + index)

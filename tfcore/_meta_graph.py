@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tfcore import _dtypes, _protos
@@ -82,13 +82,19 @@ def import_meta_graph(
     meta: Any,
     scope: str | None,
     input_map: Mapping[str, Any] | None,
-    clear_devices: bool = False,
+    clear_devices: bool,
+    places: Sequence[bytes],
 ) -> str:
     """Imports a decoded MetaGraphDef, and returns the prefix that its names got."""
     with graph.name_scope(scope or "") as prefix:
         mapped = {key: graph._adopt(to_tensor(value)) for key, value in (input_map or {}).items()}
     import_serialized(
-        graph, meta.graph_def or b"", prefix[:-1], mapped, clear_devices=clear_devices
+        graph,
+        meta.graph_def or b"",
+        prefix[:-1],
+        mapped,
+        clear_devices=clear_devices,
+        places=places,
     )
     add_collections(graph, meta, prefix[:-1])
     return prefix[:-1]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tfcore import _core, _protos, errors
 from tfcore._graph import Graph
-from tfcore._importer import import_serialized
+from tfcore._importer import AllowedPaths, import_serialized, places_of
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._protos import FilePath
 from tfcore._spec import TensorSpec
@@ -51,7 +51,7 @@ def read_graph(path: FilePath) -> Graph:
         graph_def = _protos.read_file("GraphDef", path)
     graph = Graph()
     with reporting_damage(name):
-        import_serialized(graph, graph_def or b"")
+        import_serialized(graph, graph_def or b"", places=places_of())
         if not graph._core.num_nodes():
             raise ValueError("it holds no graph")
     return graph
@@ -93,8 +93,11 @@ def components_of(key: str, info: Any) -> dict[str, Any]:
 class StoredModel:
     """One MetaGraph of a SavedModel. `tags` may be None if there is only one."""
 
-    def __init__(self, directory: FilePath, tags: Tags = None) -> None:
+    def __init__(
+        self, directory: FilePath, tags: Tags = None, allowed_paths: AllowedPaths = ()
+    ) -> None:
         self.directory = os.fsdecode(directory)
+        self.places = places_of(self.directory or os.curdir, allowed_paths)
         choices = read_meta_graphs(directory)
         self.all_tags = [choice.tags() for choice in choices]
         self.core = choices[self._position_of(tags)]
@@ -132,7 +135,7 @@ class StoredModel:
     def graph(self) -> Graph:
         graph = Graph()
         with reporting_damage(self.directory):
-            import_serialized(graph, self.meta.graph_def or b"")
+            import_serialized(graph, self.meta.graph_def or b"", places=self.places)
         return graph
 
     @cached_property
@@ -169,7 +172,7 @@ class StoredModel:
     def library(self) -> tuple[_core.FunctionLibrary, dict[str, EagerTensor]]:
         """The functions, and by their nodes' names the constants that the object graph has."""
         names = [n.constant.operation for n in self.object_graph.nodes if n.constant is not None]
-        library, values = _core.read_library(self.meta.graph_def or b"", names)
+        library, values = _core.read_library(self.meta.graph_def or b"", names, self.places)
         return library, dict(zip(names, values, strict=True))
 
     def requirements(

@@ -8,7 +8,7 @@ namespace {
 using Kind = AttrValue::Kind;
 
 // Far above real use, and low enough that a damaged count cannot exhaust memory.
-constexpr int64_t kMaxTensorsPerArgument = int64_t{1} << 24;
+constexpr int64_t kMaxTensorsPerArgument = int64_t{1} << 20;
 
 void CheckItem(const OpDef& op, const AttrDef& attr, const AttrValue& item) {
   TFC_REQUIRE(item.kind() == attr.kind, "attribute '", attr.name, "' of ", op.name, " takes ",

@@ -30,14 +30,38 @@ class HostBuffer final : public Buffer {
   }
 
   void Destroy() const noexcept override {
+    if (kObjectTypes.Has(dtype_)) return DestroyObjects();
     if (dtype_ == DType::kString) DestroyElements<TString>();
-    if (kObjectTypes.Has(dtype_)) DestroyElements<Ref<Object>>();
+    Free();
+  }
+
+  // Objects hold tensors of objects, to any depth. Past some depth, the outermost call takes over.
+  void DestroyObjects() const noexcept {
+    constexpr int kMaxDepth = 16;
+    static thread_local int depth = 0;
+    static thread_local const HostBuffer* put_off = nullptr;
+    if (depth == kMaxDepth) {
+      next_ = std::exchange(put_off, this);
+      return;
+    }
+    ++depth;
+    for (const HostBuffer* buffer = this; buffer;) {
+      buffer->DestroyElements<Ref<Object>>();
+      buffer->Free();
+      buffer = depth == 1 ? put_off : nullptr;
+      if (buffer) put_off = buffer->next_;
+    }
+    --depth;
+  }
+
+  void Free() const noexcept {
     const size_t bytes = size();
     this->~HostBuffer();
     Deallocate(const_cast<HostBuffer*>(this), kAlignment + bytes);
   }
 
   DType dtype_;
+  mutable const HostBuffer* next_ = nullptr;  // among those whose end was put off
 };
 static_assert(sizeof(HostBuffer) <= kAlignment);
 

@@ -10,8 +10,8 @@ namespace {
 
 using proto::FieldType;
 
-// Protobuf's own limit.
-constexpr uint64_t kMaxBinarySize = INT32_MAX;
+// Protobuf's own limit, for both forms.
+constexpr uint64_t kMaxSize = INT32_MAX;
 
 // Returns whether the message has any field that the schema knows.
 bool Validate(const proto::TypeSchema& message, std::string_view bytes, int depth) {
@@ -39,7 +39,7 @@ std::string ReadMessageFile(const std::string& path, std::string_view message_na
   start.resize(file->Read(0, start.size(), start.data()));
   const bool is_text = proto::LooksLikeText(start);
   if (start.empty()) FailUnreadable(path, "it is empty");
-  if (!is_text && file->size() > kMaxBinarySize) FailUnreadable(path, "it is larger than 2 GiB");
+  if (file->size() > kMaxSize) FailUnreadable(path, "it is larger than 2 GiB");
   std::string contents = fs::ReadFile(path);
   try {
     if (is_text) return proto::TextToWire(message, contents);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/mutex.h"
+#include "graph/confine.h"
 
 namespace tfcore {
 
@@ -24,10 +25,12 @@ FunctionLibrary::~FunctionLibrary() { delete state_; }
 
 namespace {
 
-// Protobuf maps have no fixed order, so equal functions may differ in their bytes.
+// Protobuf maps have no fixed order, so equal functions may differ in their bytes. Two copies of a
+// model may share a function too, whose nodes then have the first one's folder.
 bool SameFunction(const std::string& a, const std::string& b) {
   if (a == b) return true;
-  const FunctionDef x = DecodeFunctionDef(a), y = DecodeFunctionDef(b);
+  const FunctionDef x = DecodeFunctionDef(FunctionWithoutConfinement(a));
+  const FunctionDef y = DecodeFunctionDef(FunctionWithoutConfinement(b));
   using Results = std::map<std::string, std::string>;
   if (x.nodes.size() != y.nodes.size() ||
       Results(x.results.begin(), x.results.end()) != Results(y.results.begin(), y.results.end())) {

@@ -41,6 +41,7 @@ struct Graph::State {
   std::unordered_map<std::string_view, Node*> by_name;
   std::map<std::string, OpDef, std::less<>> unknown_ops;
   Inference inference;
+  std::vector<int64_t> ports_up_to;  // for each node: the inputs and outputs, its own included
   std::vector<Ref<FunctionLibrary>> old_libraries;
 };
 
@@ -77,6 +78,14 @@ Node& Graph::AddNode(std::string name, std::string_view op, AttrMap attrs,
 }
 
 Node& Graph::Adopt(Node node) {
+  // A few bytes of a file can declare a node with a million of them.
+  constexpr int64_t kMaxPorts = 30'000'000;
+  const int64_t ports = (nodes_.empty() ? 0 : state_->ports_up_to[nodes_.size() - 1]) +
+                        std::ssize(node.input_types) + std::ssize(node.output_types);
+  TFC_REQUIRE(ports <= kMaxPorts, "the graph's nodes have more than ", kMaxPorts,
+              " inputs and outputs");
+  state_->ports_up_to.resize(nodes_.size());
+  state_->ports_up_to.push_back(ports);
   node.id = static_cast<int>(nodes_.size());
   nodes_.push_back(&state_->storage.emplace_back(std::move(node)));
   return *nodes_.back();

@@ -1,10 +1,12 @@
 // Messages, checkpoints and SavedModels. Paths cross as bytes.
 #include "core/codec.h"
+#include "core/file_access.h"
 #include "core/kernel.h"
 #include "core/variable.h"
 #include "formats/checkpoint.h"
 #include "formats/message_file.h"
 #include "fs/files.h"
+#include "graph/confine.h"
 #include "proto/text_format.h"
 #include "python/bindings.h"
 #include "python/messages.h"
@@ -63,8 +65,10 @@ void BindCheckpoints(py::module_& module) {
 
 // All that the object graph needs of a GraphDef: its functions, and the values of some constants.
 std::pair<Ref<FunctionLibrary>, std::vector<Tensor>> ReadLibrary(std::string_view graph_def,
-                                                                 const Names& constants) {
+                                                                 const Names& constants,
+                                                                 const Names& places) {
   GraphDef graph = DecodeGraphDef(graph_def);
+  Confine(graph, places);
   auto library = MakeRef<FunctionLibrary>();
   for (EncodedFunction& function : graph.functions) library->Add(std::move(function));
   std::map<std::string_view, const NodeDef*> nodes;
@@ -75,7 +79,7 @@ std::pair<Ref<FunctionLibrary>, std::vector<Tensor>> ReadLibrary(std::string_vie
   for (const std::string& name : constants) {
     const auto found = nodes.find(name);
     if (found == nodes.end()) Fail(Code::kDataLoss, "the graph lacks the constant '", name, "'");
-    values.push_back(found->second->attrs.GetTensor("value"));
+    values.push_back(AsModelData(found->second->attrs.GetTensor("value")));
   }
   return {std::move(library), std::move(values)};
 }
@@ -151,6 +155,8 @@ void BindSavedModels(py::module_& module) {
   module.def("load_session", LoadSession, ReleaseGil());
   module.def("contains_saved_model", ContainsSavedModel, ReleaseGil());
   module.def("read_library", ReadLibrary, ReleaseGil());
+  module.def("as_model_data", AsModelData);
+  module.attr("CONFINEMENT_ATTR") = kConfinementAttr;
   module.def("make_variable", MakeVariable);
   module.def("variable_of_session", VariableOfSession, ReleaseGil());
 }

@@ -1,6 +1,7 @@
 // Graphs, and what runs them. Python knows a node by its id, and an output as (id, index).
 #include "autodiff/extend_node.h"
 #include "core/variable.h"
+#include "graph/confine.h"
 #include "graph/import.h"
 #include "graph/traced_function.h"
 #include "python/bindings.h"
@@ -81,10 +82,12 @@ size_t PositionOf(const GraphDef& graph_def, const std::string& name) {
   Fail(Code::kInvalidArgument, "the GraphDef has no node named '", name, "'");
 }
 
-// Returns the ids of the nodes that have the `wanted` names in the GraphDef.
+// Returns the ids of the nodes that have the `wanted` names in the GraphDef. With any `places`,
+// it is a loaded model's: see Confine.
 NodeIds Import(Graph& graph, std::string_view serialized, std::string prefix,
                const std::vector<std::pair<std::string, OutputId>>& input_map,
-               const std::vector<std::string>& wanted, std::string device, bool clear_devices) {
+               const std::vector<std::string>& wanted, std::string device, bool clear_devices,
+               const std::vector<std::string>& places) {
   const LockedGraph locked(graph);
   ImportOptions options{.prefix = std::move(prefix), .uniquify_names = true};
   options.default_device = std::move(device);
@@ -92,6 +95,7 @@ NodeIds Import(Graph& graph, std::string_view serialized, std::string prefix,
 
   const WithoutGil released;
   GraphDef graph_def = DecodeGraphDef(serialized);
+  if (!places.empty()) Confine(graph_def, places);
   for (NodeDef& node : graph_def.nodes) {
     if (clear_devices) node.device.clear();
   }
@@ -127,7 +131,7 @@ std::vector<int> OutputTypes(Graph& graph, int id) {
 std::string Serialize(Graph& graph) {
   const LockedGraph locked(graph);
   const WithoutGil released;
-  return EncodeGraphDef(ExportGraphDef(graph));
+  return EncodeGraphDef(WithoutConfinement(ExportGraphDef(graph)));
 }
 
 Subgraph SubgraphOf(Graph& graph, const LockedGraph& locked, const OutputIds& feeds,
@@ -250,7 +254,8 @@ void BindGraphClass(py::module_& module) {
            })
       .def("serialize_node",
            [](Graph& graph, int id) {
-             return py::bytes(EncodeNodeDef(ExportNode(LockedGraph(graph).Find(id))));
+             return py::bytes(
+                 EncodeNodeDef(WithoutConfinement(ExportNode(LockedGraph(graph).Find(id)))));
            })
       .def("output_types", OutputTypes)
       .def("shape_of",

@@ -4,8 +4,11 @@
 #include <set>
 
 #include "base/allocator.h"
+#include "base/nesting.h"
 #include "base/platform/platform.h"
 #include "core/device_registry.h"
+#include "core/file_access.h"
+#include "graph/call_limits.h"
 #include "passes/passes.h"
 #include "proto/wire.h"
 #include "runtime/device_scope.h"
@@ -82,6 +85,8 @@ class HostFunction final : public FunctionInstance {
   explicit HostFunction(Ref<Callable> callable) : callable_(std::move(callable)) {}
 
   std::vector<Tensor> Run(std::vector<Tensor> arguments, RunEnvironment* outer) override {
+    static thread_local int depth = 0;
+    const NestingGuard guard(depth, kMaxCallDepth, "function calls");
     if (!HasAccelerators()) return callable_->Run(std::move(arguments), outer);
     const DeviceScope scope({.device = {.type = "CPU"}});
     std::vector<Tensor> results = callable_->Run(std::move(arguments), outer);
@@ -135,6 +140,7 @@ class SubgraphCallable final : public Callable {
                 feeds.size(), " parameters");
     const size_t free_count = feeds.size() - bound_.size();
     for (size_t i = 0; i < feeds.size(); ++i) {
+      takes_strings_ |= feeds[i].dtype() == DType::kString;
       if (i < free_count) {
         argument_types_.push_back(feeds[i].dtype());
         takes_handles_ |= kObjectTypes.Has(feeds[i].dtype());
@@ -149,6 +155,8 @@ class SubgraphCallable final : public Callable {
     TFC_REQUIRE(arguments.size() == argument_types_.size(), "expected ", argument_types_.size(),
                 " arguments, but got ", arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i) RequireType(i, argument_types_[i], arguments[i]);
+    std::optional<FeedScope> fed_paths;
+    if (takes_strings_) fed_paths.emplace(arguments, bound_);
     const Ref<Compiled> compiled = Current();
     RunEnvironment environment(outer);
     environment.functions = functions_.get();
@@ -206,6 +214,7 @@ class SubgraphCallable final : public Callable {
   Ref<Compiled> Build(const DeviceSpec& scope, PluginRewriter& rewriter) {
     Region region = [&] {
       Lock lock(subgraph_.graph->mutex());
+      CheckCallLimits(subgraph_);
       return Lower(rewriter.RewriteMain(subgraph_, bound_, scope), bound_, scope, rewriter);
     }();
     auto compiled = MakeRef<Compiled>();
@@ -230,6 +239,7 @@ class SubgraphCallable final : public Callable {
   const bool is_optimized_ = IsOptimizationEnabled();
   std::vector<DType> argument_types_;
   bool takes_handles_ = false;
+  bool takes_strings_ = false;
 
   Mutex mutex_;
   RandomKernels random_kernels_;

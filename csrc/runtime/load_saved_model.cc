@@ -1,5 +1,6 @@
 #include "runtime/load_saved_model.h"
 
+#include "graph/confine.h"
 #include "graph/import.h"
 
 namespace tfcore {
@@ -76,7 +77,9 @@ bool IsVariableNode(const Node& node) {
 Ref<Session> LoadSavedModel(const SavedModel& model, const MetaGraph& meta, Ref<Graph> graph) {
   {
     const Lock lock(graph->mutex());
-    ImportGraphDef(*graph, DecodeGraphDef(meta.graph_def));
+    GraphDef def = DecodeGraphDef(meta.graph_def);
+    Confine(def, {model.directory()});
+    ImportGraphDef(*graph, std::move(def));
   }
   auto session = MakeRef<Session>(std::move(graph));
   InitializeSession(*session, model, meta);

@@ -242,7 +242,8 @@ class Replay:
             parameters = [graph.add_parameter(x.dtype, x.shape) for x in inputs]
             with graph.as_default():
                 return graph.define(self._copy(instruction, parameters, graph)).run(inputs)
-        declared = {key: attrs[key] for key in attrs if key in get_schema(op).attrs}
+        names = get_schema(op).attrs
+        declared = {k: v for k, v in attrs.items() if k in names or k == _core.CONFINEMENT_ATTR}
         if "_gradient_op_type" in attrs:
             return custom.run_with_override(operation, inputs, declared)
         return run_op(op, inputs, declared)

@@ -14,7 +14,7 @@ from tfcore import _context, _core, _protos, errors
 from tfcore._model_file import reporting_damage
 from tfcore._spec import TensorSpec
 from tfcore._structure import decode_structure, tensor_specs_of
-from tfcore._tensor import Tensor
+from tfcore._tensor import EagerTensor, Tensor
 from tfcore._tracing.definition import Definition
 from tfcore._tracing.matching import Leniency, MismatchError, decode_parameters, match
 from tfcore._variable import Variable
@@ -32,6 +32,13 @@ class FunctionScope:
     objects: list[Any] = field(default_factory=list)  # by node id
     resources: _core.ResourceManager = field(default_factory=_core.ResourceManager)
     gradients: dict[str, Any] = field(default_factory=dict)  # custom ones, by name
+    _parameters: dict[bytes | None, tuple[inspect.Signature, Any]] = field(default_factory=dict)
+
+    def parameters(self, function_spec: bytes | None) -> tuple[inspect.Signature, Any]:
+        """As `decode_parameters`. A function and its traces get the very same defaults."""
+        if function_spec not in self._parameters:
+            self._parameters.setdefault(function_spec, decode_parameters(function_spec))
+        return self._parameters[function_spec]
 
 
 class Trace(ConcreteFunction):
@@ -121,7 +128,7 @@ class Trace(ConcreteFunction):
 
     @cached_property
     def _signature(self) -> inspect.Signature:
-        return decode_parameters(self._function_spec)[0]
+        return self._scope.parameters(self._function_spec)[0]
 
     @cached_property
     def _traced_call(self) -> inspect.BoundArguments:
@@ -148,10 +155,21 @@ class Trace(ConcreteFunction):
             )
         tensors = []
         for name, saved, value in zip(self._positional_names, saved_args, args, strict=True):
-            tensors += match(saved, value, name, leniency)
+            tensors += self._match_argument(saved, value, name, leniency)
         for name in sorted(kwargs):
-            tensors += match(saved_kwargs[name], kwargs[name], name, leniency)
+            tensors += self._match_argument(saved_kwargs[name], kwargs[name], name, leniency)
         return tensors
+
+    @cached_property
+    def _default_ids(self) -> set[int]:
+        return {id(parameter.default) for parameter in self._signature.parameters.values()}
+
+    def _match_argument(self, saved: Any, value: Any, name: str, leniency: Leniency) -> list[Any]:
+        tensors = match(saved, value, name, leniency)
+        if id(value) not in self._default_ids:
+            return tensors
+        # A default comes from the model's file, so it is no path that the caller fed.
+        return [_core.as_model_data(t) if isinstance(t, EagerTensor) else t for t in tensors]
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
         """Takes one value for each tensor, or else the arguments of the Python function."""
@@ -199,7 +217,7 @@ class Function:
     @cached_property
     def _declared(self) -> tuple[inspect.Signature, Any]:
         with reporting_damage(self._scope.directory):
-            return decode_parameters(self._function_spec)
+            return self._scope.parameters(self._function_spec)
 
     @property
     def _signature(self) -> inspect.Signature:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tfcore import _context, _core
+from tfcore._importer import AllowedPaths
 from tfcore._model_file import StoredModel, Tags, reporting_damage
 from tfcore._protos import FilePath
 from tfcore.saved_model._graph_loader import GraphModel
@@ -15,13 +16,18 @@ from tfcore.saved_model._object_loader import ObjectLoader
 
 @dataclass
 class LoadOptions:
-    """None of these has an effect."""
+    """Only `allowed_paths` has an effect.
+
+    It is tfcore's own: files and folders that the model may read and write. Without it, a model
+    reads only its own folder, and otherwise uses only paths that it is fed.
+    """
 
     allow_partial_checkpoint: bool = False
     experimental_io_device: str | None = None
     experimental_skip_checkpoint: bool = False
     experimental_variable_policy: Any = None
     experimental_load_function_aliases: bool = False
+    allowed_paths: AllowedPaths = ()
 
 
 def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
@@ -30,13 +36,13 @@ def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
     The result has `signatures` and `variables`. One from TensorFlow 2 also has the saved object's
     functions and other attributes, and one from TensorFlow 1 has `graph` and `prune`.
 
-    `tags` picks a MetaGraph, and is needed only if there are several. `options` is accepted and has
-    no effect.
+    `tags` picks a MetaGraph, and is needed only if there are several. `options` is a
+    `LoadOptions`.
 
     Raises NotFoundError, listing every op that tfcore lacks, if those prevent initialisation or all
     of the signatures. Otherwise only a call that needs one does.
     """
-    model = StoredModel(export_dir, tags)
+    model = StoredModel(export_dir, tags, getattr(options, "allowed_paths", ()))
     model.require_usable()
     loaded: Any
     with reporting_damage(model.directory), _context.eager_mode():

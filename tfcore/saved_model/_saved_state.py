@@ -63,6 +63,5 @@ class SavedState:
         prefixes = tuple(key for name, key in attributes.items() if name.startswith(saveable))
         if not prefixes:
             raise errors.DataLossError(None, None, f"its checkpoint lacks an object's '{saveable}'")
-        return self._reader.read(
-            [key for key in self._reader.entries() if key.startswith(prefixes)]
-        )
+        keys = [key for key in self._reader.entries() if key.startswith(prefixes)]
+        return list(map(_core.as_model_data, self._reader.read(keys)))

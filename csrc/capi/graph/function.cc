@@ -4,6 +4,7 @@
 #include "capi/graph/types.h"
 #include "core/codec.h"
 #include "core/op_registry.h"
+#include "graph/confine.h"
 #include "graph/to_function.h"
 #include "proto/wire.h"
 #include "tensorflow/c/c_api_experimental.h"
@@ -137,7 +138,9 @@ const char* TF_FunctionName(TF_Function* function) {
 }
 
 void TF_FunctionToFunctionDef(TF_Function* function, TF_Buffer* function_def, TF_Status* status) {
-  Guard(status, [&] { FillBuffer(function_def, Deref(function).encoded.bytes); });
+  Guard(status, [&] {
+    FillBuffer(function_def, FunctionWithoutConfinement(Deref(function).encoded.bytes));
+  });
 }
 
 char* TF_FunctionDebugString(TF_Function* function, size_t* length) {

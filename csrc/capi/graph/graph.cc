@@ -4,6 +4,7 @@
 #include "capi/graph/types.h"
 #include "core/codec.h"
 #include "core/op_registry.h"
+#include "graph/confine.h"
 #include "graph/import.h"
 #include "proto/text_format.h"
 #include "runtime/subgraph_callable.h"
@@ -158,15 +159,16 @@ TF_Operation* TF_GraphNextOperation(TF_Graph* graph, size_t* position) {
 }
 
 void TF_GraphToGraphDef(TF_Graph* graph, TF_Buffer* graph_def, TF_Status* status) {
-  WithGraph(graph, status,
-            [&] { FillBuffer(graph_def, EncodeGraphDef(ExportGraphDef(*graph->graph))); });
+  WithGraph(graph, status, [&] {
+    FillBuffer(graph_def, EncodeGraphDef(WithoutConfinement(ExportGraphDef(*graph->graph))));
+  });
 }
 
 const char* TF_GraphDebugString(TF_Graph* graph, size_t* length) {
   std::string text;
   WithGraph(graph, nullptr, [&] {
     text = proto::WireToText(proto::GetMessage("GraphDef"),
-                             EncodeGraphDef(ExportGraphDef(*graph->graph)));
+                             EncodeGraphDef(WithoutConfinement(ExportGraphDef(*graph->graph))));
   });
   if (length) *length = text.size();
   return GuardOrNull(nullptr, [&] { return NewText(text); });

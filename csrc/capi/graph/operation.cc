@@ -3,6 +3,7 @@
 
 #include "capi/graph/types.h"
 #include "core/codec.h"
+#include "graph/confine.h"
 #include "graph/import.h"
 
 using namespace tfcore;
@@ -116,8 +117,9 @@ const char* TF_OperationDevice(TF_Operation* oper) {
 }
 
 void TF_OperationToNodeDef(TF_Operation* oper, TF_Buffer* node_def, TF_Status* status) {
-  WithNode(oper, status,
-           [&](Node& node) { FillBuffer(node_def, EncodeNodeDef(ExportNode(node))); });
+  WithNode(oper, status, [&](Node& node) {
+    FillBuffer(node_def, EncodeNodeDef(WithoutConfinement(ExportNode(node))));
+  });
 }
 
 int TF_OperationNumInputs(TF_Operation* oper) {

@@ -6,6 +6,7 @@
 #include "base/logging.h"
 #include "capi/graph/run_options.h"
 #include "capi/graph/types.h"
+#include "graph/confine.h"
 #include "graph/import.h"
 #include "graph/link.h"
 #include "runtime/load_saved_model.h"
@@ -304,6 +305,7 @@ TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* options,
       loaded->library()->Add(std::move(function));
     }
     GraphDef def = DecodeGraphDef(meta.graph_def);
+    Confine(def, {model->directory()});
     RequireRealOps(def, *loaded->library());
     ImportGraphDef(*loaded, std::move(def));
     auto runtime =

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "core/file_access.h"
 #include "formats/checkpoint.h"
 #include "fs/files.h"
 #include "ops/data/dataset.h"
@@ -113,6 +114,7 @@ class FileWriter final : public Cursor {
 void Cache(KernelContext& ctx) {
   const Ref<Dataset> input = InputDataset(ctx);
   const std::string prefix(ctx.input(1).scalar<TString>("filename").view());
+  if (!prefix.empty()) RequireAccess(ctx.node(), prefix, Access::kWrite);
   SetDataset(ctx, input->cardinality, [=, memory = MakeRef<Memory>()]() -> Ref<Cursor> {
     if (prefix.empty()) return BeginInMemory(input, memory);
     if (fs::IsFile(prefix + ".index")) return ReadFromFile(prefix, input->types.size());

@@ -1,9 +1,16 @@
 #include "ops/data/dataset.h"
 
+#include <algorithm>
+
 #include "base/interrupt.h"
+#include "base/nesting.h"
+#include "core/file_access.h"
 
 namespace tfcore::data {
 namespace {
+
+// Beginning, reading and freeing a dataset each recurse into those that it is made of.
+constexpr int kMaxDepth = 4096;
 
 struct Listed final : Dataset {
   Ref<Cursor> Begin() const override {
@@ -22,6 +29,19 @@ const Tensor& InputNamed(const KernelContext& ctx, const char* name) {
   return ctx.input(ctx.node().InputRange(name).begin);
 }
 
+int DepthOfInputs(const KernelContext& ctx) {
+  int depth = 0;
+  for (int i = 0; i < ctx.num_inputs(); ++i) {
+    if (ctx.input(i).dtype() != DType::kVariant) continue;
+    for (const Ref<Object>& item : ctx.input(i).span<Ref<Object>>()) {
+      if (const auto* dataset = dynamic_cast<const Dataset*>(item.get())) {
+        depth = std::max(depth, dataset->depth);
+      }
+    }
+  }
+  return depth;
+}
+
 }  // namespace
 
 Cursor::Cursor() = default;
@@ -30,6 +50,8 @@ Cursor::~Cursor() = default;
 bool Cursor::Next(RunEnvironment& run, Element& out) {
   constexpr uint32_t kCallsBetweenClockReads = 16;
   if (has_ended_) return false;
+  static thread_local int depth = 0;
+  const NestingGuard guard(depth, kMaxDepth + 1, "datasets");
   run.CheckAlive();
   if (++calls_ % kCallsBetweenClockReads == 0) CheckInterrupt();
   has_ended_ = !Advance(run, out);
@@ -48,6 +70,8 @@ const char* Dataset::type_name() const { return kTypeName; }
 
 void PublishDataset(KernelContext& ctx, int64_t cardinality, Dataset* dataset) {
   ctx.set_output(0, Tensor::OfObject(DType::kVariant, Ref<Object>::Adopt(dataset)));
+  dataset->depth = DepthOfInputs(ctx) + 1;
+  TFC_REQUIRE(dataset->depth <= kMaxDepth, "datasets nest more than ", kMaxDepth, " deep");
   dataset->cardinality = cardinality;
   dataset->types = {DType::kString};  // the readers of files have no attribute for it
   for (const char* attr : {"output_types", "Toutput_types"}) {
@@ -147,10 +171,10 @@ Function Functions::Get(KernelContext& ctx, std::string_view attr, std::string_v
     instances_.clear();
   }
   for (const auto& [name, instance] : instances_) {
-    if (name == attr) return {instance, InputList(ctx, captures)};
+    if (name == attr) return {KeepConfined(ctx.node(), instance), InputList(ctx, captures)};
   }
   instances_.emplace_back(attr, run.Instantiate(ctx.attrs().GetFunction(attr)));
-  return {instances_.back().second, InputList(ctx, captures)};
+  return {KeepConfined(ctx.node(), instances_.back().second), InputList(ctx, captures)};
 }
 
 }  // namespace tfcore::data

@@ -62,6 +62,7 @@ class Dataset : public Object {
   int64_t cardinality = kUnknown;
   // The first dimension of every element, if that is declared.
   int64_t batch_size = kUnknownDim;
+  int depth = 1;  // the longest chain of datasets that it is made of, with itself
 
  protected:
   Dataset();

@@ -1,6 +1,7 @@
 // Datasets of the records in files: lines, TFRecords, and records of one length.
 #include <cstring>
 
+#include "core/file_access.h"
 #include "formats/crc32c.h"
 #include "ops/data/byte_stream.h"
 #include "ops/data/dataset.h"
@@ -9,6 +10,8 @@ namespace tfcore {
 namespace {
 
 using namespace data;
+
+constexpr uint64_t kMaxRecordSize = uint64_t{1} << 32;
 
 struct Layout {
   // Gives the next record, or nothing at the end.
@@ -21,6 +24,9 @@ struct Layout {
 void SetRecords(KernelContext& ctx, const Layout& layout) {
   const Tensor paths = ctx.input(0);
   WithRankAtMost(paths.shape(), 1, "filenames");
+  for (const TString& path : paths.span<TString>()) {
+    RequireAccess(ctx.node(), path.view(), Access::kRead);
+  }
   TFC_REQUIRE(InputInt(ctx, "buffer_size") >= kAutotune, "buffer_size must not be negative");
   const Compression compression =
       CompressionNamed(InputList(ctx, "compression_type")[0].scalar<TString>("compression_type"));
@@ -65,7 +71,7 @@ std::optional<std::string_view> ReadTfRecord(ByteStream& stream, const Layout& /
   if (stream.Peek(1).empty()) return std::nullopt;
   const auto read_checked = [&](uint64_t size) {
     uint32_t crc = 0;
-    const std::string_view data = stream.Read(std::min<uint64_t>(size, INT64_MAX) + sizeof crc);
+    const std::string_view data = stream.Read(size + sizeof crc);
     if (data.size() < sizeof crc || data.size() - sizeof crc < size) {
       Fail(Code::kDataLoss, stream.path(), ": truncated record at ", start);
     }
@@ -78,6 +84,10 @@ std::optional<std::string_view> ReadTfRecord(ByteStream& stream, const Layout& /
   };
   uint64_t size = 0;
   std::memcpy(&size, read_checked(sizeof size).data(), sizeof size);
+  if (size > kMaxRecordSize) {
+    Fail(Code::kDataLoss, stream.path(), ": the record at ", start, " claims to have ", size,
+         " bytes, and the limit is 4 GiB");
+  }
   return read_checked(size);
 }
 

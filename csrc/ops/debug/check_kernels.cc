@@ -7,6 +7,7 @@
 
 #include "base/logging.h"
 #include "core/convert.h"
+#include "core/file_access.h"
 #include "core/kernel.h"
 
 namespace tfcore {
@@ -85,7 +86,10 @@ void PrintV2(KernelContext& ctx) {
   constexpr std::string_view kFileScheme = "file://";
   const std::string text = StrCat(ctx.input(0).scalar<TString>(), ctx.attrs().GetString("end"));
   const std::string& stream = ctx.attrs().GetString("output_stream");
-  if (stream.starts_with(kFileScheme)) return AppendToFile(stream.substr(kFileScheme.size()), text);
+  if (stream.starts_with(kFileScheme)) {
+    RequireAccess(ctx.node(), stream, Access::kWrite);
+    return AppendToFile(stream.substr(kFileScheme.size()), text);
+  }
   const bool is_log = stream == "log(info)" || stream == "log(warning)" || stream == "log(error)";
   TFC_REQUIRE(is_log || stream == "stdout" || stream == "stderr", "output_stream is '", stream,
               "'; use stdout, stderr, log(info), log(warning), log(error) or file://PATH");

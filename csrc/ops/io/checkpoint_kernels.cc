@@ -1,3 +1,4 @@
+#include "core/file_access.h"
 #include "core/kernel.h"
 #include "formats/checkpoint.h"
 #include "fs/files.h"
@@ -25,17 +26,20 @@ std::vector<TensorToSave> TensorsToSave(const KernelContext& ctx, int first_valu
 
 void SaveV2(KernelContext& ctx) {
   const std::string prefix = CheckedPath(ctx);
+  RequireAccess(ctx.node(), prefix, Access::kWrite);
   WriteBundle(prefix, TensorsToSave(ctx, 3));
 }
 
 void SaveV1(KernelContext& ctx) {
   const std::string path = CheckedPath(ctx);
+  RequireAccess(ctx.node(), path, Access::kWrite);
   WriteV1Checkpoint(path, TensorsToSave(ctx, ctx.node().InputRange("data").begin));
 }
 
 // Serves RestoreV2, Restore and RestoreSlice, each of which reads both formats.
 void Restore(KernelContext& ctx) {
   const std::string path = CheckedPath(ctx);
+  RequireAccess(ctx.node(), path, Access::kRead);
   const Ref<CheckpointReader> reader = CheckpointReader::Open(path);
   std::vector<std::string> whole_names;
   std::vector<int> whole_outputs;
@@ -60,9 +64,11 @@ void Restore(KernelContext& ctx) {
 void MergeV2Checkpoints(KernelContext& ctx) {
   ctx.InferShapes();
   const std::string destination(ctx.input(1).data<TString>()->view());
+  RequireAccess(ctx.node(), destination, Access::kWrite);
   std::vector<std::string> prefixes;
   for (const TString& item : ctx.input(0).span<TString>()) {
     std::string prefix(item.view());
+    RequireAccess(ctx.node(), prefix, Access::kWrite);
     if (fs::IsFile(prefix + ".index")) {
       prefixes.push_back(std::move(prefix));
     } else {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/file_access.h"
 #include "core/kernel.h"
 #include "fs/files.h"
 
@@ -8,12 +9,14 @@ namespace {
 
 void ReadFile(KernelContext& ctx) {
   const std::string path(ctx.input(0).scalar<TString>("filename").view());
+  RequireAccess(ctx.node(), path, Access::kRead);
   ctx.set_output(0, Tensor::String(fs::ReadFile(path)));
 }
 
 void WriteFile(KernelContext& ctx) {
   const std::string path(ctx.input(0).scalar<TString>("filename").view());
   const TString& contents = ctx.input(1).scalar<TString>("contents");
+  RequireAccess(ctx.node(), path, Access::kWrite);
   // An object store needs no directory, so one is made only if it turns out to be missing.
   try {
     return fs::WriteFile(path, contents);
@@ -28,6 +31,7 @@ void MatchingFiles(KernelContext& ctx) {
   ctx.InferShapes();
   std::vector<std::string> paths;
   for (const TString& pattern : ctx.input(0).span<TString>()) {
+    RequireAccess(ctx.node(), pattern.view(), Access::kRead);
     const std::vector<std::string> matches = fs::MatchPaths(std::string(pattern.view()));
     const auto added = paths.insert(paths.end(), matches.begin(), matches.end());
     std::inplace_merge(paths.begin(), added, paths.end());

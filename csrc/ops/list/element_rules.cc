@@ -1,3 +1,4 @@
+#include "base/nesting.h"
 #include "core/copy.h"
 #include "core/element_arithmetic.h"
 #include "ops/common/scatter.h"
@@ -5,6 +6,9 @@
 
 namespace tfcore {
 namespace {
+
+constexpr int kMaxDepth = 200;
+thread_local int depth = 0;
 
 void RequireKnown(const Shape& shape) {
   TFC_REQUIRE(shape.is_fully_known(), "the element shape ", shape,
@@ -30,6 +34,7 @@ Tensor ZeroElement(DType dtype, const Shape& shape) {
 }
 
 Tensor ZerosLikeElement(const Tensor& element) {
+  const NestingGuard guard(depth, kMaxDepth, "lists and optionals");
   if (!element.valid()) return element;
   if (auto* arithmetic = ElementArithmetic::For(element)) return arithmetic->ZerosLike(element);
   Tensor zeros = Tensor::Zeros(element.dtype(), element.shape());
@@ -43,6 +48,7 @@ Tensor ZerosLikeElement(const Tensor& element) {
 }
 
 Tensor AddElements(const Tensor& a, const Tensor& b) {
+  const NestingGuard guard(depth, kMaxDepth, "lists and optionals");
   if (!a.valid()) return b;
   if (!b.valid()) return a;
   TFC_REQUIRE(a.dtype() == b.dtype() && a.shape() == b.shape(), "cannot add the elements ", a,

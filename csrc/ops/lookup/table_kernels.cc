@@ -1,3 +1,4 @@
+#include "core/file_access.h"
 #include "core/kernel.h"
 #include "fs/files.h"
 #include "ops/common/text.h"
@@ -129,6 +130,7 @@ void InitializeFromFile(KernelContext& ctx) {
   const std::string_view path = ctx.input(1).scalar<TString>("filename");
   TFC_REQUIRE(!path.empty(), "filename is empty");
   if (table.is_initialized()) return;
+  RequireAccess(ctx.node(), path, Access::kRead);
   const Vocabulary file(std::string(path), ctx.attrs());
   table.Import(file.Column(ctx.attrs().GetInt("key_index"), table.schema().key_dtype),
                file.Column(ctx.attrs().GetInt("value_index"), table.schema().value_dtype));

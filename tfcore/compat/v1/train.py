@@ -9,6 +9,7 @@ from typing import Any
 from tfcore import _context, _core, _meta_graph, _missing, _protos, train
 from tfcore._apply import apply_op
 from tfcore._graph import GraphKeys
+from tfcore._importer import AllowedPaths, places_of
 from tfcore._objects.graph import write_tensors
 from tfcore._operand import Operand
 from tfcore._protos import FilePath
@@ -104,21 +105,27 @@ def import_meta_graph(
     import_scope: str | None = None,
     *,
     input_map: Mapping[str, Any] | None = None,
+    allowed_paths: AllowedPaths = (),
 ) -> Saver | None:
     """Adds a `MetaGraphDef`, or one from a .meta file, to the default graph, with its collections.
 
     Returns a saver for its variables, or None if it has none. `clear_devices` drops the nodes'
-    requests for devices.
+    requests for devices. A graph that comes from a file touches only the files that it is fed, and
+    those in `allowed_paths`.
     """
+    places: list[bytes] = []
     if hasattr(meta_graph_or_file, "SerializeToString"):
         serialized = meta_graph_or_file.SerializeToString()
     elif _core.is_file(os.fsencode(meta_graph_or_file)):
         serialized = _protos.read_file("MetaGraphDef", meta_graph_or_file)
+        places = places_of("", allowed_paths)
     else:
         raise OSError(f"There is no MetaGraph file at {os.fsdecode(meta_graph_or_file)}.")
     meta = _protos.decode("MetaGraphDef", serialized)
     graph = _context.get_default_graph()
-    prefix = _meta_graph.import_meta_graph(graph, meta, import_scope, input_map, clear_devices)
+    prefix = _meta_graph.import_meta_graph(
+        graph, meta, import_scope, input_map, clear_devices, places
+    )
     if meta.saver_def is not None:
         return Saver._from_saver_def(meta.saver_def, prefix)
     start = f"{prefix}/" if prefix else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tfcore import _meta_graph, _protos
+from tfcore._importer import AllowedPaths
 from tfcore._model_file import StoredModel
 from tfcore._protos import FilePath
 from tfcore._session import Session
@@ -22,15 +23,17 @@ def load(
     *,
     clear_devices: bool = False,
     input_map: Mapping[str, Any] | None = None,
+    allowed_paths: AllowedPaths = (),
 ) -> Any:
     """Adds the MetaGraph with these tags to the session's graph, and initialises it there.
 
     Returns the `MetaGraphDef`, whose `signature_def` names the tensors to feed and fetch.
-    `clear_devices` drops the nodes' requests for devices.
+    `clear_devices` drops the nodes' requests for devices. `allowed_paths` is as in
+    `tf.saved_model.LoadOptions`.
     """
-    model = StoredModel(export_dir, tags)
+    model = StoredModel(export_dir, tags, allowed_paths)
     prefix = _meta_graph.import_meta_graph(
-        sess.graph, model.meta, import_scope, input_map, clear_devices
+        sess.graph, model.meta, import_scope, input_map, clear_devices, model.places
     )
     model.core.initialize(sess._open_core(), prefix)
     return _protos.message_class("MetaGraphDef").FromString(model.core.serialized())
