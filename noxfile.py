@@ -56,6 +56,14 @@ def matrix(session: nox.Session) -> None:
 
 
 @nox.session
+def fuzz(session: nox.Session) -> None:
+    """Fuzz the parsers and kernels under sanitizers. `nox -s fuzz -- --help` lists the options."""
+    install(session, "build", "fuzz")
+    session.install(*PROJECT["build-system"]["requires"])
+    session.run("python", "scripts/fuzz.py", *session.posargs)
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Time tfcore beside TensorFlow and other peers, and check that their answers agree."""
     install(session, "tensorflow", "peers")

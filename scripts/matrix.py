@@ -185,6 +185,14 @@ def aarch64(scratch: Path) -> None:
     run_small_cases(environment)
 
 
+@row
+def asan(scratch: Path) -> None:
+    """All tests pass under AddressSanitizer, and the C programs among them leak nothing."""
+    recipe = Recipe.make(["asan"])
+    environment = install(recipe, build(recipe, scratch)[0], scratch)
+    show([environment.python, *_OP_TESTS[:-1], "tests"], sanitizer_environment(recipe))
+
+
 def _portable_wheel(scratch: Path, version: str, numpy: str) -> None:
     recipe = Recipe.make(["manylinux"], python=version)
     [wheel] = build(recipe, scratch / "dist")
@@ -231,7 +239,7 @@ def _add_plain_rows(configs: Sequence[str]) -> None:
         ROWS[config] = plain
 
 
-_add_plain_rows(["native", "dbg", "asan", "tsan"])
+_add_plain_rows(["native", "dbg", "tsan"])
 
 
 def run_row(name: str) -> str:

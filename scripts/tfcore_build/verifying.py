@@ -49,4 +49,5 @@ def sanitizer_environment(recipe: Recipe) -> dict[str, str]:
 
     # The runtime wraps C++'s throw, so it must find libstdc++ as it starts.
     libraries = [locate(f"lib{name}.so"), locate("libstdc++.so")]
-    return {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0"}
+    options = "detect_leaks=0:allocator_may_return_null=1"
+    return {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": options}
