@@ -29,7 +29,7 @@ def install(session: nox.Session, *groups: str) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """Build a wheel, install it and run the tests. Arguments go to pytest."""
-    install(session, "test", "examples", "cloud")
+    install(session, "test", "examples", "cloud", "mpi")
     session.run("pytest", *session.posargs)
 
 

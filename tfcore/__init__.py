@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from tfcore import (
+        _distribution as _distribution,
         autodiff as autodiff,
         autograph as autograph,
         bitwise as bitwise,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         config as config,
         data as data,
         debugging as debugging,
+        distribute as distribute,
         dtypes as dtypes,
         errors as errors,
         experimental as experimental,
@@ -59,6 +61,7 @@ else:
         "config",
         "data",
         "debugging",
+        "distribute",
         "dtypes",
         "errors",
         "experimental",
@@ -85,7 +88,7 @@ else:
         "version",
     )
     # Modules that reach these through the package, to avoid a cycle, do not import them.
-    _REACHED_LATE = ("_apply", "_indexing", "_operators")
+    _REACHED_LATE = ("_apply", "_distribution", "_indexing", "_operators")
 
     def __getattr__(name: str) -> _Any:
         if name in _NAMESPACES or name in _REACHED_LATE:

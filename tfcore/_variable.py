@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcore import _context, _recording
+from tfcore import _context, _distribution, _recording
 from tfcore._apply import apply_op, apply_single
 from tfcore._convert import convert_to_tensor
 from tfcore._dtypes import DType
@@ -43,6 +43,8 @@ class Variable(Operand):
     _constraint: Callable[[Any], Any] | None = None
     _synchronization = VariableSynchronization.AUTO
     _aggregation = VariableAggregation.NONE
+    # That of the scope in which it was made.
+    _strategy: Any = None
     # In a graph, the read that a session fetches for the variable.
     _graph_element: Tensor | None = None
 
@@ -136,6 +138,7 @@ class Variable(Operand):
         self._shape = shape
         self._name = name.removesuffix(":0")
         self._trainable = trainable
+        self._strategy = _distribution.current_strategy()
         _recording.note_variable(self)
 
     def _join(self, graph: Graph) -> None:

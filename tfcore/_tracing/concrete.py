@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from tfcore import _nest, _recording
+from tfcore import _distribution, _nest, _recording
 from tfcore._operation import SymbolicTensor
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
@@ -57,6 +57,7 @@ class ConcreteFunction:
     def __init__(self, definition: TracedDefinition, traced: inspect.BoundArguments) -> None:
         self._definition = definition
         self._traced = traced  # with a TensorSpec for each tensor
+        self._place = _distribution.thread.context
         self._dims = tuple(parameter.shape._dims for parameter in definition.graph.parameters)
         self._leaves = flatten(definition.structured_outputs)
         self._pack = _packer(definition.structured_outputs)

@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from tfcore import _context, _core, _nest, errors
+from tfcore import _context, _core, _distribution, _nest, errors
 from tfcore._apply import kernel_holders
 from tfcore._shape import Dims
 from tfcore._spec import TensorSpec, TypeSpec
@@ -101,7 +101,8 @@ class Function:
         return _signature_of(self.python_function)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if not kwargs and not _context.functions_are_eager:
+        place = _distribution.thread.context if _distribution.is_used else None
+        if not kwargs and place is None and not _context.functions_are_eager:
             try:
                 if (result := _call_known(self._known, args)) is not NotImplemented:
                     return result
@@ -114,7 +115,8 @@ class Function:
             concrete, tensors = self._select(args, kwargs)
             return concrete._call_flat(tensors)
         given: list[Any] = []
-        shortcut = describe((args, kwargs) if kwargs else args, given), dims_of(given), not kwargs
+        structure = describe((args, kwargs) if kwargs else args, given)
+        shortcut = structure, dims_of(given), not kwargs, place
         if (known := self._shortcuts.get(shortcut)) is not None:
             return known._call_flat(given)
         concrete, tensors = self._select(args, kwargs)
@@ -125,7 +127,7 @@ class Function:
             if len(self._shortcuts) >= _MOST_SHORTCUTS:
                 self._forget_shortcuts()
             self._shortcuts[shortcut] = concrete
-            if not kwargs and (key := _core.call_key(args)) is not None:
+            if not kwargs and place is None and (key := _core.call_key(args)) is not None:
                 self._known[key] = concrete._native_entry()
                 if concrete.graph.is_random:
                     kernel_holders.add(self)
@@ -152,6 +154,13 @@ class Function:
     def _concrete_functions(self) -> list[ConcreteFunction]:
         return [concrete for group in self._traces.values() for concrete in group]
 
+    def _traced_here(self, trace: ConcreteFunction) -> ConcreteFunction:
+        """The trace for the same arguments as one that a strategy's scope may have shaped."""
+        if trace._place == _distribution.thread.context:
+            return trace
+        args, kwargs = trace.structured_input_signature
+        return self.get_concrete_function(*args, **kwargs)
+
     def _bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> inspect.BoundArguments:
         try:
             call = self._signature.bind(*args, **kwargs)
@@ -176,7 +185,8 @@ class Function:
             structure = describe((call.args, call.kwargs), described)
         if not exactly and any(isinstance(item, TensorSpec) for item in tensors):
             raise TypeError("A call needs tensors. Give specs to get_concrete_function instead.")
-        key, dims = (structure, _context.outermost_graph()), dims_of(described)
+        key = structure, _context.outermost_graph(), _distribution.thread.context
+        dims = dims_of(described)
         with self._lock:
             concrete = self._find(key, dims, described if exactly else None)
             if concrete is None:

@@ -57,6 +57,8 @@ class DatasetBase:
     # What it was made from. That keeps alive the Python functions that it calls.
     _sources: Sequence[Any] = ()
     _options: Options | None = None
+    # What `make` was given, if the order of the elements depends on a seed.
+    _recipe: tuple[str, tuple[Any, ...], dict[str, Any]] | None = None
 
     @property
     def element_spec(self) -> Any:
@@ -120,6 +122,8 @@ def make(op: str, label: str, spec: Any, *inputs: Any, **attrs: Any) -> Dataset:
     parents = [value for value in _nest.flatten(inputs) if isinstance(value, DatasetBase)]
     dataset._label = label
     dataset._sources = *[parent._sources for parent in parents], *attrs.values()
+    if op.startswith(("Shuffle", "Random")) or any(parent._recipe for parent in parents):
+        dataset._recipe = op, inputs, attrs
     for parent in parents:
         if parent._options is not None:
             dataset._options = parent._options.merge(dataset._options or Options())

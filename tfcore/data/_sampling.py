@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import tfcore as tf
 from tfcore._apply import apply_single
+from tfcore._schema import get_schema
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
 from tfcore.data import _functions
@@ -23,6 +24,28 @@ def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Tensor]:
     first, second = op_seeds(1 if value is None and seed is not None else value)
     second_tensor = int64(second if value is not None or seed is None else seed)
     return int64(first), second_tensor, apply_single("DummySeedGenerator")
+
+
+def reseeded(value: Any, choose: Callable[[tuple[int, int]], tuple[int, int]]) -> Any:
+    """The same pipeline, with `choose(seeds)` for the seeds of each step that has any.
+
+    A step is remade only once, so pipelines that share it still do, and its passes go on.
+    """
+    if isinstance(value, list):
+        return [reseeded(item, choose) for item in value]
+    if not isinstance(value, tf.data.Dataset) or value._recipe is None:
+        return value
+    if "_reseeded" not in vars(value):
+        op, given, attrs = value._recipe
+        inputs = reseeded(list(given), choose)
+        names = [arg.name for arg in get_schema(op).inputs]
+        if "seed" in names:
+            first = names.index("seed")
+            seeds = (tf.get_static_value(seed) for seed in inputs[first : first + 2])
+            seed, seed2 = (0 if seed is None else int(seed) for seed in seeds)
+            inputs[first : first + 2] = map(int64, choose((seed, seed2)))
+        vars(value)["_reseeded"] = make(op, value._label, value._spec, *inputs, **attrs)
+    return vars(value)["_reseeded"]
 
 
 def random(seed: Any, rerandomize: bool | None) -> Dataset:

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import tfcore as tf
+from tfcore import _distribution
 from tfcore._apply import apply_op, apply_single
 from tfcore._arrays.support import (
     dims_of,
@@ -116,10 +117,22 @@ def log_poisson_loss(
     return loss + tf.where(is_small, 0, n * tf.math.log(n) - n + 0.5 * tf.math.log(2 * math.pi * n))
 
 
+def _replica(caller: str) -> Any:
+    """None outside any strategy."""
+    replica = _distribution.current_replica()
+    if replica is None and _distribution.current_strategy() is not None:
+        raise RuntimeError(f"In a strategy's scope, {caller} belongs inside strategy.run.")
+    return replica
+
+
 def compute_average_loss(
     per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None
 ) -> Tensor:
-    """The weighted sum of losses over the batch size, which by default is their first dimension."""
+    """The weighted sum of this replica's losses, over the size of the global batch.
+
+    By default that is the sum of the first dimensions of all replicas' losses.
+    """
+    replica = _replica("compute_average_loss")
     losses = to_tensor(per_example_loss)
     if sample_weight is not None:
         weights = tf.cast(sample_weight, losses.dtype)
@@ -128,9 +141,12 @@ def compute_average_loss(
             weights = tf.squeeze(weights, -1) if extra > 0 else weights[..., None]
         losses = losses * weights
     size = tf.shape(losses)[0] if global_batch_size is None else global_batch_size
+    if global_batch_size is None and replica is not None:
+        size = replica.strategy._collectives.count(size)
     return tf.math.divide_no_nan(tf.reduce_sum(losses), tf.cast(size, losses.dtype))
 
 
 def scale_regularization_loss(regularization_loss: Any) -> Tensor:
-    """The sum of the losses, over the number of replicas, which here is one."""
-    return tf.reduce_sum(regularization_loss)
+    """The sum of the losses, over the number of replicas."""
+    replica, total = _replica("scale_regularization_loss"), tf.reduce_sum(regularization_loss)
+    return total if replica is None else total / replica.num_replicas_in_sync

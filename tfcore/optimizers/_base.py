@@ -262,10 +262,25 @@ class Optimizer(Trackable):
         """Multiplies by `loss_scale_factor`, which each update divides the gradients by."""
         return loss if self.loss_scale_factor is None else loss * self.loss_scale_factor
 
-    def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, tf.Variable]]) -> tf.Variable:
-        """Makes one update from (gradient, variable) pairs, and returns the count of calls."""
+    def apply_gradients(
+        self,
+        grads_and_vars: Iterable[tuple[Any, tf.Variable]],
+        *,
+        skip_gradients_aggregation: bool = False,
+        experimental_aggregate_gradients: bool = True,
+    ) -> tf.Variable:
+        """Makes one update from (gradient, variable) pairs, and returns the count of calls.
+
+        In `strategy.run` the replicas' gradients are summed, unless a keyword says that they
+        already are.
+        """
         pairs = list(grads_and_vars)
-        self.apply([gradient for gradient, _ in pairs], [variable for _, variable in pairs])
+        arguments = [gradient for gradient, _ in pairs], [variable for _, variable in pairs]
+        if skip_gradients_aggregation or not experimental_aggregate_gradients:
+            with tf._distribution.on_own_copies():
+                self.apply(*arguments)
+        else:
+            self.apply(*arguments)
         return self._iterations
 
     def apply(
@@ -286,9 +301,14 @@ class Optimizer(Trackable):
                 self.build(variables)
                 self.built = True
                 self._restore_pending()
-        for variable in updated:
-            self._get_variable_index(variable)
+        positions = [self._get_variable_index(variable) for variable in updated]
+        if (replica := tf._distribution.current_replica()) is None:
+            return self._apply_checked(gradients, updated)
+        gradients = replica._sum_gradients(gradients, updated, positions, self._iterations)
+        with tf._distribution.on_own_copies():
+            self._apply_checked(gradients, updated)
 
+    def _apply_checked(self, gradients: list[Any], updated: list[tf.Variable]) -> None:
         if self.loss_scale_factor is not None:
             gradients = [tf.scalar_mul(1 / self.loss_scale_factor, g) for g in gradients]
         if self.gradient_accumulation_steps:

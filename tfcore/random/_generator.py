@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import tfcore as tf
+from tfcore import _distribution
 from tfcore._apply import apply_single
 from tfcore._arrays.support import (
     dims_of,
@@ -106,8 +107,18 @@ class Generator(Trackable):
     def _draw(self, kind: str, shape: Any, *bounds: Any, **attrs: Any) -> Tensor:
         shape = index_tensor(shape)
         state = tf.bitcast(self.skip(tf.reduce_prod(shape)), tf.uint64)
+        key = self._replica_key(state[2:])
+        return apply_single(f"Stateless{kind}V2", shape, key, state[:2], self._alg, *bounds, **attrs)
+
+    def _replica_key(self, key: Tensor) -> Tensor:
+        """The replicas of a generator share its state, and each draws a stream of its own."""
+        replica = _distribution.current_replica()
+        if replica is None or self._state_var._strategy is None:
+            return key
+        counter = tf.cast(tf.stack([replica.replica_id_in_sync_group, 0]), tf.uint64)
+        philox = Algorithm.PHILOX.value
         return apply_single(
-            f"Stateless{kind}V2", shape, state[2:], state[:2], self._alg, *bounds, **attrs
+            "StatelessRandomUniformFullIntV2", [1], key, counter, philox, dtype=tf.uint64
         )
 
     def normal(

@@ -142,7 +142,7 @@ class ExportedObjects:
             if not _is_saveable(item):
                 raise ValueError(f"The function '{path}' has types that a SavedModel cannot hold.")
             return [item]
-        traces = item._concrete_functions() if isinstance(item, FUNCTIONS) else []
+        traces: list[Any] = item._concrete_functions() if isinstance(item, FUNCTIONS) else []
         kept = list(filter(_is_saveable, traces))
         if len(kept) < len(traces):
             warnings.warn(
@@ -150,6 +150,8 @@ class ExportedObjects:
                 "objects other than tensors, Python literals and nests of those.",
                 stacklevel=5,
             )
+        if isinstance(item, Function):
+            kept = list(dict.fromkeys(map(item._traced_here, kept)))
         return kept
 
     def _captured(self, tensor: Tensor, path: str) -> int:

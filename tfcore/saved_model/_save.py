@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import tfcore
-from tfcore import _context, _core, errors
+from tfcore import _context, _core, _distribution, errors
 from tfcore._files import write_atomically
 from tfcore._objects.graph import OBJECT_GRAPH_KEY, require_no_v1_graph, write_tensors
 from tfcore._protos import FilePath, message_class
@@ -61,12 +61,22 @@ def save(
             f"tf.saved_model.save takes a tf.Module or another trackable object, not {obj!r}. "
             "Assign a function or a list to an attribute of a tf.Module."
         )
-    objects = ExportedObjects(obj, signatures)
+    with _distribution.for_export():
+        objects = ExportedObjects(obj, signatures)
     contents = objects.graph.contents()
-    serialized = _build(objects, contents[OBJECT_GRAPH_KEY], options or SaveOptions())
+    with _distribution.for_export():
+        serialized = _build(objects, contents[OBJECT_GRAPH_KEY], options or SaveOptions())
     for path, _ in objects.assets.values():
         if not gfile.exists(path):
             raise errors.NotFoundError(None, None, f"The model's asset {path} does not exist.")
+    _store(objects, contents, serialized, export_dir)
+
+
+@_distribution.by_chief
+def _store(
+    objects: ExportedObjects, contents: dict[str, Any], serialized: bytes, export_dir: FilePath
+) -> None:
+    """All that touches the folder."""
 
     directory = os.fsdecode(export_dir)
     assets = os.path.join(directory, names.ASSETS_DIRECTORY)
@@ -106,6 +116,11 @@ def _build(objects: ExportedObjects, object_graph: Any, options: SaveOptions) ->
         tfcore.get_logger().warning(
             "The model calls Python through py_function or numpy_function. That code is not saved, "
             "so those functions will fail in any other process."
+        )
+    if any(op.startswith("Collective") for op in used):
+        tfcore.get_logger().warning(
+            "The model has collective ops, which need as many ranks as it was traced with. To "
+            "avoid them, save a tf.function with an input_signature, and not a concrete function."
         )
     for alias, function in (options.function_aliases or {}).items():
         traces = (

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from tfcore import _context, _core, _dtypes, errors
+from tfcore import _context, _core, _distribution, _dtypes, errors
 from tfcore._objects.graph import (
     ObjectGraph,
     children_of,
@@ -56,6 +56,12 @@ def _as_path(path: Any) -> str:
     return os.fsdecode(path.numpy() if isinstance(path, EagerTensor | Variable) else path)
 
 
+@_distribution.by_chief
+def _write_now(prefix: str, contents: dict[str, Any]) -> str:
+    write_tensors(os.fsencode(prefix), contents)
+    return prefix
+
+
 def _require_trackable(name: str, value: Any) -> None:
     if not isinstance(value, Trackable | Variable) and not is_container(value):
         raise ValueError(
@@ -88,7 +94,8 @@ class Checkpoint(Trackable):
         """How often `save` has been called. It is saved too, and numbers the files."""
         state = vars(self)
         if "save_counter" not in state:
-            with _context.init_scope():
+            # Outside any strategy, since rank 0 may be saving alone.
+            with _context.init_scope(), _distribution.within(None):
                 state["save_counter"] = children_of(state.get("root")).get("save_counter")
                 if state["save_counter"] is None:
                     state["save_counter"] = Variable(
@@ -111,7 +118,11 @@ class Checkpoint(Trackable):
         require_no_v1_graph("Checkpoint")
         is_symbolic = isinstance(file_prefix, Operand) and not _context.executing_eagerly()
         prefix = file_prefix if is_symbolic else _as_path(file_prefix)
-        write_tensors(prefix if is_symbolic else os.fsencode(prefix), self._graph().contents())
+        contents = self._graph().contents()
+        if _context.executing_eagerly():
+            prefix = _write_now(prefix, contents)
+        elif _distribution.is_chief():
+            write_tensors(prefix if is_symbolic else os.fsencode(prefix), contents)
         for callback in (options and options.experimental_write_callbacks) or ():
             code = getattr(callback, "__code__", None)
             callback(*([] if code is not None and code.co_argcount == 0 else [prefix]))

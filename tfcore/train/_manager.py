@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfcore import _core
+from tfcore._distribution import is_chief
 from tfcore._protos import FilePath
 from tfcore.io import gfile
 from tfcore.train._checkpoint import Checkpoint, CheckpointOptions
@@ -134,7 +135,7 @@ class CheckpointManager:
 
 def _delete(prefix: str) -> None:
     directory, name = os.path.split(prefix)
-    if not _core.is_directory(os.fsencode(directory or ".")):
+    if not is_chief() or not _core.is_directory(os.fsencode(directory or ".")):
         return
     own = re.compile(re.escape(name) + r"\.(index|data-\d{5}-of-\d{5})")
     # The index goes first, so that half a checkpoint is never taken for a whole one.

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 
 from tfcore._files import write_atomically
+from tfcore._distribution import by_chief
 from tfcore._protos import message_class
 
 
+@by_chief
 def write_state(
     directory: str, times: dict[str, float | None], last_preserved: float | None = None
 ) -> None:
