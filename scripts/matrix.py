@@ -141,7 +141,7 @@ def model_sized(scratch: Path) -> None:
         raise Skipped(f"there is no {shared_cases.MODELS}")
     cases = shared_cases.generated(["keras3_mobilenet_v2"])
     recipe = Recipe.make(models=[cases[0] / "saved_model"])
-    [wheel] = build(recipe, scratch)
+    wheel, _ = build(recipe, scratch)
     size = wheel.stat().st_size
     require(size <= _MOBILENET_WHEEL_BYTES, f"the wheel has {size} bytes")
     environment = install(recipe, wheel, scratch)
@@ -156,7 +156,7 @@ def no_avx(scratch: Path) -> None:
         raise Skipped("this is not an x86-64 machine")
     qemu: Command = [debian_program("qemu-x86_64-static", "qemu-user-static"), "-cpu", "Nehalem"]
     recipe = Recipe.make()
-    [wheel] = build(recipe, scratch)
+    wheel, _ = build(recipe, scratch)
     emulated = (qemu, recipe.python.executable)
     environment = install_wheel(wheel, scratch / "env", recipe.python, emulated=emulated)
     require_isa(environment, "baseline", scratch)
@@ -195,7 +195,7 @@ def asan(scratch: Path) -> None:
 
 def _portable_wheel(scratch: Path, version: str, numpy: str) -> None:
     recipe = Recipe.make(["manylinux"], python=version)
-    [wheel] = build(recipe, scratch / "dist")
+    wheel, _ = build(recipe, scratch / "dist")
     # The version keeps pip to this wheel, and --only-binary keeps it from compiling anything.
     wanted = [f"tfcore=={wheel.name.split('-')[1]}", numpy, *dependency_group("test")]
     options = ["--find-links=dist", "--only-binary=:all:"]
@@ -220,7 +220,7 @@ def manylinux_newest(scratch: Path) -> None:
 def reproducible(scratch: Path) -> None:
     """pip builds the same bytes as the driver, from the sdist, in another folder, with no cache."""
     recipe = Recipe.make()
-    [wheel] = build(recipe, scratch / "here")
+    wheel, _ = build(recipe, scratch / "here")
     sdist = build_sdist(recipe.python, scratch)
     python = pip_install(recipe.python.executable, scratch, "pip")
     command: Command = [python, "-m", "pip", "wheel", "--quiet", "--no-deps", "--no-cache-dir"]
