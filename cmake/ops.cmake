@@ -23,6 +23,9 @@ set_property(SOURCE ${op_sources} APPEND PROPERTY COMPILE_OPTIONS -fvisibility=h
 # Datasets only pass tensors along, so more optimisation would cost build time and gain little.
 file(GLOB data_sources csrc/ops/data/*.cc)
 set_property(SOURCE ${data_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+# The optimizers' loops are vectorised only with checks for overlap, which -O2 does not add.
+set_property(SOURCE csrc/ops/training/apply_kernels.cc APPEND PROPERTY COMPILE_OPTIONS
+             $<$<CONFIG:Release>:-O3>)
 # Scalar code rounds alike on every CPU. csrc/simd fuses multiplies and adds where it means to.
 target_compile_options(tfcore_ops PRIVATE -ffp-contract=off)
 tfcore_precompile_standard_headers(tfcore_ops)

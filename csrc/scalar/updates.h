@@ -56,7 +56,7 @@ struct Adam {
       v[i] += (g * g - v[i]) * (T(1) - beta2);
       if constexpr (kIsAmsgrad) v_max[i] = Larger(v_max[i], v[i]);
       const T direction = nesterov ? g * (T(1) - beta1) + beta1 * m[i] : m[i];
-      var[i] -= direction * lr / (sqrt(v_max[i]) + epsilon);
+      var[i] -= direction * lr / (sqrt(kIsAmsgrad ? v_max[i] : v[i]) + epsilon);
     }
   }
 };

@@ -24,6 +24,8 @@ template <typename T>
 struct PoolFunctions {
   void (*max)(const PoolRun& run, const T* input, T* output);
   void (*average)(const PoolRun& run, const T* input, T* output);
+  // Adds each gradient at the place of its window's first maximum or NaN. `sums` is like `input`.
+  void (*add_max_gradient)(const PoolRun& run, const T* input, const T* gradient, T* sums);
 };
 
 struct PoolKernels {

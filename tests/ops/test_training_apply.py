@@ -115,3 +115,24 @@ def test_a_refused_step_changes_nothing(change, message):
     with pytest.raises(tf.errors.InvalidArgumentError, match=message):
         tf.raw_ops.ResourceApplyMomentum(var=var.handle, **arguments)
     assert var.numpy().tolist() == [1, 2]
+
+
+def test_moments_do_not_decay_into_subnormal_numbers():
+    weights, mean, square = (tf.Variable([value] * 9) for value in (1.0, 1e-37, 1.0))
+    for _ in range(10):
+        tf.raw_ops.ResourceApplyAdam(
+            var=weights.handle,
+            m=mean.handle,
+            v=square.handle,
+            beta1_power=0.0,
+            beta2_power=0.0,
+            lr=0.1,
+            beta1=0.5,
+            beta2=0.999,
+            epsilon=1e-7,
+            grad=tf.zeros([9]),
+        )
+    assert (mean.numpy() < 1e-37).all()
+    assert not 0 < mean.numpy()[0] < np.finfo(np.float32).tiny
+    # Other arithmetic keeps them.
+    assert (tf.constant(1e-37) / 1e3).numpy() > 0

@@ -27,12 +27,40 @@ Tensor Route(const Tensor& gradient, const Tensor& indices, const Shape& shape) 
   return RouteAs<float>(gradient, indices, shape);
 }
 
+template <typename T>
+Tensor RouteToMaxima(const Pooling& pooling, const Tensor& pooled_from, const Tensor& gradient,
+                     const simd::PoolFunctions<T>& functions) {
+  const WindowGrid& grid = pooling.grid();
+  const Tensor input = Convert(pooled_from, kDTypeOf<T>), values = Convert(gradient, kDTypeOf<T>);
+  Tensor result(kDTypeOf<T>, input.shape());
+  const int64_t rows = grid.rows() / grid.batch, image_size = input.size() / grid.batch;
+  const auto add = [&](const simd::PoolRun& run, int64_t window, int64_t pixel) {
+    functions.add_max_gradient(run, input.data<T>() + window, values.data<T>() + pixel,
+                               result.data<T>() + window);
+  };
+  ParallelFor(grid.batch, grid.RowCost() * static_cast<double>(rows),
+              [&](int64_t begin, int64_t end) {
+                for (int64_t image = begin; image < end; ++image) {
+                  std::fill_n(result.data<T>() + image * image_size, image_size, T{0});
+                  pooling.ForEachRun(image * rows, (image + 1) * rows, add);
+                }
+              });
+  return result;
+}
+
 void MaxPoolGrad(KernelContext& ctx) {
   const Pooling pooling(ctx);
   if (pooling.FinishIfEmpty(ctx)) return;
   const Tensor input = pooling.ToChannelsLast(ctx.input(0));
-  pooling.SetResult(
-      ctx, Route(pooling.ToChannelsLast(ctx.input(2)), pooling.Argmax(input), input.shape()));
+  const Tensor gradient = pooling.ToChannelsLast(ctx.input(2));
+  const simd::PoolKernels& table = TFCORE_ISA_TABLE(kPoolKernels);
+  if (kIntegerTypes.Has(input.dtype())) {
+    pooling.SetResult(ctx, Route(gradient, pooling.Argmax(input), input.shape()));
+  } else if (input.dtype() == DType::kFloat64) {
+    pooling.SetResult(ctx, RouteToMaxima(pooling, input, gradient, table.float64));
+  } else {
+    pooling.SetResult(ctx, RouteToMaxima(pooling, input, gradient, table.float32));
+  }
 }
 
 void MaxPoolGradWithArgmax(KernelContext& ctx) {

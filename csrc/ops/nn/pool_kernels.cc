@@ -10,31 +10,12 @@ template <typename T>
 void PoolWith(KernelContext& ctx, const Pooling& pooling,
               void (*pool)(const simd::PoolRun&, const T*, T*)) {
   const WindowGrid& grid = pooling.grid();
-  const WindowAxis& width = grid.width;
   const Tensor input = pooling.ToChannelsLast(Convert(ctx.input(0), kDTypeOf<T>));
   Tensor output(kDTypeOf<T>, pooling.pooled_shape());
   ParallelFor(grid.rows(), grid.RowCost() / 4, [&](int64_t begin, int64_t end) {
-    simd::PoolRun run{.channels = grid.channels,
-                      .window_stride = width.stride * grid.channels,
-                      .plane_stride = grid.Offset(0, 1, 0, 0),
-                      .row_stride = grid.Offset(0, 0, 1, 0)};
-    for (int64_t row = begin; row < end; ++row) {
-      const auto [image, z, y] = grid.row(row);
-      run.planes = grid.depth.Count(z);
-      run.rows = grid.height.Count(y);
-      const T* in =
-          input.data<T>() + grid.Offset(image, grid.depth.First(z), grid.height.First(y), 0);
-      T* out = output.data<T>() + row * width.output * grid.channels;
-      for (int64_t x = 0; x < width.output; x += run.pixels) {
-        run.columns = width.Count(x);
-        // The windows that lie wholly inside the row go together.
-        run.pixels = 1;
-        if (run.columns == width.size) {
-          run.pixels += (width.input - width.Position(x, width.size)) / width.stride;
-        }
-        pool(run, in + width.First(x) * grid.channels, out + x * grid.channels);
-      }
-    }
+    pooling.ForEachRun(begin, end, [&](const simd::PoolRun& run, int64_t from, int64_t to) {
+      pool(run, input.data<T>() + from, output.data<T>() + to);
+    });
   });
   pooling.SetResult(ctx, output);
 }

@@ -108,6 +108,30 @@ Tensor Pooling::Argmax(const Tensor& input) const {
   return indices;
 }
 
+void Pooling::ForEachRun(int64_t begin, int64_t end, RunBody body) const {
+  const WindowAxis& width = grid_.width;
+  simd::PoolRun run{.channels = grid_.channels,
+                    .window_stride = width.stride * grid_.channels,
+                    .plane_stride = grid_.Offset(0, 1, 0, 0),
+                    .row_stride = grid_.Offset(0, 0, 1, 0)};
+  for (int64_t row = begin; row < end; ++row) {
+    const auto [image, z, y] = grid_.row(row);
+    run.planes = grid_.depth.Count(z);
+    run.rows = grid_.height.Count(y);
+    const int64_t in = grid_.Offset(image, grid_.depth.First(z), grid_.height.First(y), 0);
+    const int64_t out = row * width.output * grid_.channels;
+    for (int64_t x = 0; x < width.output; x += run.pixels) {
+      run.columns = width.Count(x);
+      // The windows that lie wholly inside the row go together.
+      run.pixels = 1;
+      if (run.columns == width.size) {
+        run.pixels += (width.input - width.Position(x, width.size)) / width.stride;
+      }
+      body(run, in + width.First(x) * grid_.channels, out + x * grid_.channels);
+    }
+  }
+}
+
 void Pooling::ListTaps(const WindowGrid::Row& row, int64_t x, std::vector<int64_t>& taps) const {
   const WindowAxis &depth = grid_.depth, &height = grid_.height, &width = grid_.width;
   const int64_t planes = depth.Count(row.z), rows = height.Count(row.y), columns = width.Count(x);

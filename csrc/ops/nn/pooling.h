@@ -1,8 +1,10 @@
 // What the pooling kernels and their gradients share. They all compute channels-last.
 #pragma once
 
+#include "base/function_ref.h"
 #include "core/kernel.h"
 #include "ops/nn/window_rules.h"
+#include "simd/pool.h"
 
 namespace tfcore {
 
@@ -25,6 +27,10 @@ class Pooling {
 
   // The flat int64 index of each window's first maximum, or first NaN, in a channels-last input.
   Tensor Argmax(const Tensor& input) const;
+
+  // Covers some of the grid's rows, giving the offsets of each run's first window and first result.
+  using RunBody = FunctionRef<void(const simd::PoolRun& run, int64_t input, int64_t output)>;
+  void ForEachRun(int64_t begin, int64_t end, RunBody body) const;
 
   // Sets `taps` to the offsets of the input pixels in one output pixel's window: at least one.
   void ListTaps(const WindowGrid::Row& row, int64_t x, std::vector<int64_t>& taps) const;

@@ -1,4 +1,5 @@
 // One driver runs each of the optimizers in scalar/updates.h.
+#include "base/platform/flush_subnormals.h"
 #include "base/thread_pool.h"
 #include "core/convert.h"
 #include "core/dispatch.h"
@@ -51,7 +52,11 @@ void RunInParallel(RangeUpdate update, Operands& operands, std::span<Tensor* con
     operands.variables.push_back(&working.emplace_back(Convert(*value, gradient.dtype())));
   }
   ParallelFor(gradient.size(), kCyclesPerOperand * static_cast<double>(values.size()),
-              [&](int64_t begin, int64_t end) { update(operands, begin, end - begin); });
+              [&](int64_t begin, int64_t end) {
+                // The moments of a weight without gradients decay into subnormals, and stay there.
+                const platform::FlushSubnormals flush;
+                update(operands, begin, end - begin);
+              });
   for (size_t i = 0; i < values.size(); ++i) *values[i] = Convert(working[i], values[i]->dtype());
 }
 

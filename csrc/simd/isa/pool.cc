@@ -58,11 +58,52 @@ void Pool(const PoolRun& shared_run, const T* input, T* output) {
   }
 }
 
+template <typename Body>
+TFCORE_INLINE void ForEachTap(const PoolRun& run, int64_t first, Body body) {
+  for (int64_t plane = 0; plane < run.planes; ++plane) {
+    for (int64_t row = 0; row < run.rows; ++row) {
+      int64_t at = first + plane * run.plane_stride + row * run.row_stride;
+      for (int64_t column = 0; column < run.columns; ++column, at += run.channels) body(at);
+    }
+  }
+}
+
+template <bool kPartial, typename T>
+TFCORE_INLINE void RouteChannels(const PoolRun& run, int64_t first, const T* input,
+                                 const T* gradient, T* sums, int64_t lanes = 0) {
+  const auto load = [=](const T* from) { return kPartial ? LoadPartial(from, lanes) : Load(from); };
+  Vec<T> largest = Splat<T>(-__builtin_inff());
+  ForEachTap(run, first, [&](int64_t at) { largest = Max(largest, load(input + at)); });
+  Vec<T> left = load(gradient);
+  ForEachTap(run, first, [&](int64_t at) {
+    const Vec<T> value = load(input + at);
+    const auto wins = (value == largest) | IsNan(value);
+    const Vec<T> sum = load(sums + at) + (wins ? left : Vec<T>{});
+    left = wins ? Vec<T>{} : left;
+    kPartial ? StorePartial(sums + at, sum, lanes) : Store(sums + at, sum);
+  });
+}
+
+template <typename T>
+[[gnu::flatten]] void AddMaxGradient(const PoolRun& shared_run, const T* input, const T* gradient,
+                                     T* sums) {
+  const PoolRun run = shared_run;
+  for (int64_t i = 0; i < run.pixels; ++i, gradient += run.channels) {
+    const int64_t first = i * run.window_stride;
+    int64_t c = 0;
+    for (; c + kLanes<T> <= run.channels; c += kLanes<T>) {
+      RouteChannels<false>(run, first + c, input, gradient + c, sums);
+    }
+    if (c < run.channels)
+      RouteChannels<true>(run, first + c, input, gradient + c, sums, run.channels - c);
+  }
+}
+
 }  // namespace
 
 constinit const PoolKernels kPoolKernels = {
-    .float32 = {.max = Pool<true>, .average = Pool<false>},
-    .float64 = {.max = Pool<true>, .average = Pool<false>},
+    .float32 = {.max = Pool<true>, .average = Pool<false>, .add_max_gradient = AddMaxGradient},
+    .float64 = {.max = Pool<true>, .average = Pool<false>, .add_max_gradient = AddMaxGradient},
 };
 
 }  // namespace tfcore::simd::TFCORE_ISA
