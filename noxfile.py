@@ -76,4 +76,6 @@ def compat(session: nox.Session) -> None:
     install(session, "test", "tensorflow")
     session.run("python", "-m", "tests.compat", *session.posargs)
     if not session.posargs:
+        # tf-keras asks for `tensorflow`, which tensorflow-cpu already provides.
+        session.install("--no-deps", *nox.project.dependency_groups(PROJECT, "keras2"))
         session.run("pytest", "tests/oracle")

@@ -38,7 +38,10 @@ def generated(names: Sequence[str]) -> list[Path]:
     def export() -> None:
         python = python_tools("tensorflow", Path(sys.executable), dependency_group("tensorflow"))
         # tf-keras asks for `tensorflow`, which tensorflow-cpu already provides.
-        run([python, *PIP_INSTALL, "--no-deps", "tf-keras==2.21.*"], "cannot fetch tf-keras.")
+        run(
+            [python, *PIP_INSTALL, "--no-deps", *dependency_group("keras2")],
+            "cannot fetch tf-keras.",
+        )
         run([python, script, folder, *names], "TensorFlow cannot export the cases.")
 
     fill_once(folder, f"{len(names)} model cases from TensorFlow", export)
