@@ -73,7 +73,7 @@ def bench(session: nox.Session) -> None:
 @nox.session
 def compat(session: nox.Session) -> None:
     """Compare every op's schema, values, shapes and refusals with TensorFlow's."""
-    install(session, "test", "tensorflow")
+    install(session, "test", "tensorflow", "mpi")
     session.run("python", "-m", "tests.compat", *session.posargs)
     if not session.posargs:
         # tf-keras asks for `tensorflow`, which tensorflow-cpu already provides.

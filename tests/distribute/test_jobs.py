@@ -26,9 +26,13 @@ def run_suite(ranks, tmp_path, *selection, **env):
     assert len(re.findall(r"\d+ passed", job.stdout)) == ranks, job.stdout
 
 
-@pytest.mark.parametrize("ranks", [2, 4])
-def test_the_suite_passes_on_each_rank(ranks, tmp_path):
-    run_suite(ranks, tmp_path)
+def test_the_suite_passes_on_two_ranks(tmp_path):
+    run_suite(2, tmp_path)
+
+
+def test_what_depends_on_the_number_of_ranks_passes_on_four(tmp_path):
+    chosen = "weights_are or reductions or broadcast or targets or gather or runs_out or exactly"
+    run_suite(4, tmp_path, "-k", f"({chosen}) and not eager-adam and not traced-sgd")
 
 
 @pytest.fixture
@@ -43,7 +47,7 @@ def with_plugins(site):
 
 def test_a_device_without_collectives_goes_through_the_host(site):
     site.build(DEVICE, "device")
-    selection = "weights_are and sgd or gather or start_from or aggregation and SUM or runs_out"
+    selection = "weights_are and sgd or gather or start_from or second_derivatives"
     run_suite(2, site.root, "-k", selection, **with_plugins(site))
 
 

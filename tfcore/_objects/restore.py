@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tfcore import _context, _core, _protos, _trackable, errors
+from tfcore import _context, _core, _distribution, _protos, _trackable, errors
 from tfcore._logging import get_logger
 from tfcore._objects.graph import (
     OBJECT_GRAPH_KEY,
@@ -69,7 +69,8 @@ class Restoration:
             return
         self._is_matching = True
         try:
-            with _context.init_scope():
+            # A saved value is a whole one, and not one replica's update.
+            with _context.init_scope(), _distribution.within(None):
                 self._match_from(owner, node_id, extra or {})
             for variable in (
                 list(_trackable.variables.values()) if _trackable.waiting_for_items else ()

@@ -237,7 +237,7 @@ class Dataset(DatasetBase):
         return Options().merge(self._options or Options())
 
     def with_options(self, options: Options, name: str | None = None) -> Dataset:
-        """The same dataset. tfcore keeps options, and uses none of them."""
+        """The same dataset. tfcore keeps options, and uses only the shard policy."""
         if not isinstance(options, Options):
             raise TypeError(f"`options` must be a tf.data.Options, not {options!r}.")
         dataset = self._same("OptionsDataset", serialized_options=b"")

@@ -1,4 +1,4 @@
-"""Hints for tuning a pipeline. Code that sets them runs, but none of them is used."""
+"""Hints for tuning a pipeline. Code that sets them runs, but only the shard policy is used."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import tfcore as tf
 from tfcore._apply import apply_single
+from tfcore._operation import SymbolicTensor
 from tfcore._schema import get_schema
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
@@ -26,8 +27,8 @@ def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Tensor]:
     return int64(first), second_tensor, apply_single("DummySeedGenerator")
 
 
-def reseeded(value: Any, choose: Callable[[tuple[int, int]], tuple[int, int]]) -> Any:
-    """The same pipeline, with `choose(seeds)` for the seeds of each step that has any.
+def reseeded(value: Any, choose: Callable[[Tensor], Tensor]) -> Any:
+    """The same pipeline, with `choose(seeds)` for the pair of seeds of each step that has one.
 
     A step is remade only once, so pipelines that share it still do, and its passes go on.
     """
@@ -37,14 +38,14 @@ def reseeded(value: Any, choose: Callable[[tuple[int, int]], tuple[int, int]]) -
         return value
     if "_reseeded" not in vars(value):
         op, given, attrs = value._recipe
-        inputs = reseeded(list(given), choose)
-        names = [arg.name for arg in get_schema(op).inputs]
-        if "seed" in names:
-            first = names.index("seed")
-            seeds = (tf.get_static_value(seed) for seed in inputs[first : first + 2])
-            seed, seed2 = (0 if seed is None else int(seed) for seed in seeds)
-            inputs[first : first + 2] = map(int64, choose((seed, seed2)))
-        vars(value)["_reseeded"] = make(op, value._label, value._spec, *inputs, **attrs)
+        graph = value._handle.graph if isinstance(value._handle, SymbolicTensor) else None
+        with tf.init_scope() if graph is None else graph.as_default():
+            inputs = reseeded(list(given), choose)
+            names = [arg.name for arg in get_schema(op).inputs]
+            if "seed" in names:
+                seeds = slice(names.index("seed"), names.index("seed2") + 1)
+                inputs[seeds] = tf.unstack(choose(tf.stack(inputs[seeds])), 2)
+            vars(value)["_reseeded"] = make(op, value._label, value._spec, *inputs, **attrs)
     return vars(value)["_reseeded"]
 
 

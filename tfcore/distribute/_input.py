@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import secrets
 from typing import Any
 
 import tfcore as tf
+from tfcore._apply import apply_single
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
 from tfcore.data import _elements, _sampling
-from tfcore.data._base import UNKNOWN_CARDINALITY
+from tfcore.data._base import UNKNOWN_CARDINALITY, int64
 from tfcore.data._dataset import Dataset
 from tfcore.data._options import AutoShardPolicy
 from tfcore.distribute._collectives import Collectives
@@ -56,11 +56,11 @@ def _part(x: Tensor, index: Any, count: int) -> Tensor:
 
 
 def _with_shared_seeds(dataset: Dataset, collectives: Collectives) -> Dataset:
-    def agree(seeds: tuple[int, int]) -> tuple[int, int]:
-        assert collectives.group is not None
-        chosen = seeds if any(seeds) else (secrets.randbits(62) + 1, 0)
-        timeout = collectives.options.timeout_seconds or 0
-        return collectives.group.from_chief("agreeing on a dataset's order", chosen, timeout)
+    def agree(seeds: Tensor) -> Tensor:
+        # The raw op leaves the global seed's numbering alone. Two zeros mean "no seed".
+        fresh = apply_single("RandomUniformInt", [2], int64(1), int64(2**62))
+        chosen = tf.where(tf.reduce_any(seeds != 0), seeds, fresh)
+        return collectives.on_host().broadcast(chosen)
 
     shared: Dataset = _sampling.reseeded(dataset, agree)
     return shared

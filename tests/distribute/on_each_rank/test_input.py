@@ -32,6 +32,17 @@ def test_ranks_shuffle_alike_and_anew_in_each_epoch(strategy, rank, seeded):
     assert first != second
 
 
+def test_a_dataset_made_in_a_function_is_shuffled_in_each_call(strategy):
+    @tf.function
+    def order():
+        dataset = strategy.experimental_distribute_dataset(Dataset.range(40).shuffle(40).batch(40))
+        return strategy.gather(next(iter(dataset)), 0)
+
+    first, second = order().numpy().tolist(), order().numpy().tolist()
+    assert first != second
+    assert sorted(first) == [*range(40)]
+
+
 def test_without_sharding_each_replica_gets_all_rows(strategy, size):
     options = tf.data.Options()
     options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.OFF

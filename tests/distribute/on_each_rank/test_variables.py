@@ -58,6 +58,19 @@ def test_an_integer_total_is_assigned_exactly(strategy):
     assert [int(count.assign(n)) for n in (7, -5)] == [7, -5]
 
 
+@pytest.mark.parametrize("when", [ON_READ, tf.VariableSynchronization.ON_WRITE])
+def test_a_variable_made_in_run_gets_its_saved_value(strategy, folder, when):
+    path = tf.train.Checkpoint(v=tf.Variable(8.0)).write(f"{folder}/state")
+    late = tf.train.Checkpoint()
+    late.read(path)
+
+    def make():
+        late.v = tf.Variable(0.0, synchronization=when, aggregation=tf.VariableAggregation.SUM)
+
+    strategy.run(make)
+    assert late.v == 8
+
+
 def test_a_generator_gives_each_replica_its_own_stream(strategy, size, mode):
     with strategy.scope():
         generator = tf.random.Generator.from_non_deterministic_state()
