@@ -15,6 +15,8 @@ constexpr int64_t kDotChunk = 32;
 constexpr int64_t kInPlaceBytes = 32 << 10;
 // As many rows as the hardware's prefetcher can follow at once.
 constexpr int64_t kStreamedRows = 16;
+// How much of each row of a right operand is packed at a time.
+constexpr int64_t kPackedRowBytes = 512;
 
 // Calls body(table, depth) for each slice of a block's rows, transposing them first if need be.
 template <typename T>
@@ -81,20 +83,29 @@ void MultiplyUnpacked(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixVi
   const bool small = k * b.stride <= kInPlaceBytes / int64_t{sizeof(T)};
   const bool in_place = !b.transposed && (small || m <= kernels.tile_rows);
   const int64_t max_depth = in_place && !small && n > width ? kStreamedRows : kMaxSliceDepth;
+  const int64_t group =
+      in_place || b.transposed ? width : RoundUp(kPackedRowBytes / sizeof(T), width);
+  // The spare row keeps the panels out of each other's cache sets.
+  const int64_t panel_stride = (std::min(k, max_depth) + 1) * width;
   ForEachBlock(m, n, k, width, [&](const Block& block) {
     AlignedArray<T> copy;
     ForEachSlice<T>(a, k, max_depth, block, [&](const RowTable<T>& rows, int64_t depth) {
       const Output<T> slice = SliceOutput(out, depth, depth + rows.run_length, k);
-      for (int64_t column = block.column; column < block.column_end; column += width) {
-        const MatrixView<T> source = b.At(depth, column);
-        Panel<T> panel = {source.data, source.stride, std::min(width, block.column_end - column)};
-        if (!in_place || (panel.columns & (kernels.lanes - 1)) != 0) {
-          if (!copy.data()) copy = AlignedArray<T>(std::min(k, max_depth) * width);
-          kernels.pack(source, rows.run_length, panel.columns, copy.data(), width);
-          panel.data = copy.data();
-          panel.stride = width;
+      for (int64_t first = block.column; first < block.column_end; first += group) {
+        const MatrixView<T> source = b.At(depth, first);
+        const int64_t columns = std::min(group, block.column_end - first);
+        Panel<T> panel = {source.data, source.stride};
+        if (!in_place || (columns & (kernels.lanes - 1)) != 0) {
+          if (!copy.data())
+            copy = AlignedArray<T>(CeilDiv(std::min(group, n), width) * panel_stride);
+          kernels.pack_panels(source, rows.run_length, columns, copy.data(), width, panel_stride);
+          panel = {copy.data(), width};
         }
-        kernels.multiply(rows, panel, slice.At(block.row, column));
+        for (int64_t done = 0; done < columns; done += width) {
+          if (done > 0) panel.data += panel_stride;
+          panel.columns = std::min(width, columns - done);
+          kernels.multiply(rows, panel, slice.At(block.row, first + done));
+        }
       }
     });
   });

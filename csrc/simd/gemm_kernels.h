@@ -43,6 +43,9 @@ struct GemmKernels {
                  const Output<T>& out);
   // Copies to row-major order, filling each row with zeros up to `width`, a multiple of `lanes`.
   void (*pack)(MatrixView<T> source, int64_t rows, int64_t columns, T* target, int64_t width);
+  // The same for several panels of that width, which start `panel_stride` elements apart.
+  void (*pack_panels)(MatrixView<T> source, int64_t rows, int64_t columns, T* target, int64_t width,
+                      int64_t panel_stride);
 };
 TFCORE_DECLARE_ISA_TABLE(GemmKernels<float>, kGemmFloatKernels);
 TFCORE_DECLARE_ISA_TABLE(GemmKernels<double>, kGemmDoubleKernels);

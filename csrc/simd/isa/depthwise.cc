@@ -71,6 +71,17 @@ TFCORE_INLINE void Slide(VecF (&sums)[kStrip], const float* row, int64_t offset,
   }
 }
 
+// The place may lie outside the array.
+template <int kVectors>
+TFCORE_INLINE void Prefetch(const float* array, int64_t offset) {
+  constexpr int kCacheLine = 64;
+  const uintptr_t start = reinterpret_cast<uintptr_t>(array) + offset * sizeof(float);
+  TFCORE_UNROLL
+  for (int byte = 0; byte < kVectors * kVectorBytes; byte += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(start + byte));  // NOLINT(*-no-int-to-ptr)
+  }
+}
+
 // For undilated rows of a common width and stride, and at least a vector of channels.
 template <int kTaps, int kStride>
 void SlidingRow(const ConvGeometry& g, const float* image, const float* filter, int64_t y,
@@ -100,6 +111,16 @@ void SlidingRow(const ConvGeometry& g, const float* image, const float* filter, 
       TFCORE_UNROLL
       for (VecF& sum : sums) sum = bias;
       int64_t offset = first_row + source * channels + channel;
+      // A strip is read across its pixels, which no hardware prefetcher follows. So each pass
+      // fetches its share of the next strip, from the rows that the last output row did not read.
+      const int64_t ahead =
+          (source + kStrip * kStride + kTaps - kStride) * channels + next * kStrip * kStride;
+      TFCORE_UNROLL
+      for (int back = 1; back <= kStride; ++back) {
+        Prefetch<kStrip * kStride>(image,
+                                   first_row + (end_tap - first_tap - back) * row_step + ahead);
+      }
+      Prefetch<kStrip>(out.data, (x + kStrip) * out.stride + next * kStrip);
       for (int64_t tap = first_tap; tap < end_tap; ++tap, offset += row_step) {
         Slide<kTaps, kStride>(sums, image, offset, filter + tap * kTaps * channels + channel,
                               channels, present);

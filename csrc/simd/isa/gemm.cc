@@ -234,6 +234,31 @@ void Pack(MatrixView<T> source, int64_t rows, int64_t columns, T* target, int64_
   }
 }
 
+// Goes along the source's rows, which memory serves much faster than one narrow panel at a time.
+template <typename T>
+void PackPanels(MatrixView<T> source, int64_t rows, int64_t columns, T* target, int64_t width,
+                int64_t panel_stride) {
+  constexpr int64_t kRowsAhead = 4;
+  const int64_t whole = source.transposed ? 0 : columns / width;
+  for (int64_t i = 0; i < rows && whole > 0; ++i) {
+    const T* from = source.data + i * source.stride;
+    const int64_t later = i + kRowsAhead < rows ? kRowsAhead * source.stride : 0;
+    for (int64_t panel = 0; panel < whole; ++panel, from += width) {
+      T* to = target + panel * panel_stride + i * width;
+      for (int64_t j = 0; j < width; j += kLanes<T>) {
+        __builtin_prefetch(from + later + j);
+        Store(to + j, Load(from + j));
+      }
+    }
+  }
+  for (int64_t panel = whole, j = whole * width; j < columns; ++panel, j += width) {
+    const MatrixView<T> rest = {source.data + (source.transposed ? j * source.stride : j),
+                                source.stride, source.transposed};
+    Pack(rest, rows, columns - j < width ? columns - j : width, target + panel * panel_stride,
+         width);
+  }
+}
+
 template <typename T>
 constexpr GemmKernels<T> kKernels = {.lanes = kLanes<T>,
                                      .tile_rows = kTileRows,
@@ -241,7 +266,8 @@ constexpr GemmKernels<T> kKernels = {.lanes = kLanes<T>,
                                      .multiply = Multiply<T>,
                                      .dot_rows = DotRows<T>,
                                      .finish = Finish<T>,
-                                     .pack = Pack<T>};
+                                     .pack = Pack<T>,
+                                     .pack_panels = PackPanels<T>};
 
 }  // namespace
 
