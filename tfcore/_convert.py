@@ -107,6 +107,8 @@ def convert_to_tensor(
 
     `dtype_hint` is used if `dtype` is None and the value fits it. A tensor is never cast.
     """
+    if type(value) is EagerTensor and (dtype is None or dtype is value.dtype):
+        return _placed(value, name, False)
     wanted = None if dtype is None else as_dtype(dtype).base_dtype
     tensor = to_tensor(value, wanted, None if dtype_hint is None else as_dtype(dtype_hint))
     if wanted is not None and tensor.dtype.base_dtype is not wanted:

@@ -77,7 +77,8 @@ class Tape(Recorder):
         return self in step.tapes
 
     def _drop(self, step: Step) -> None:
-        step.tapes = tuple(tape for tape in step.tapes if tape is not self)
+        tapes = step.tapes
+        step.tapes = () if tapes == (self,) else tuple([t for t in tapes if t is not self])
         step.forget_if_unused()
 
 
@@ -207,8 +208,10 @@ class GradientTape:
         with self._in_use() as tape:
             gradients = tape.gradient(targets, seeds, flat, last=not tape.persistent)
         for position, source in enumerate(flat):
+            if gradients[position] is not None:
+                continue
             own = [pair for pair in zip(targets, seeds, strict=True) if pair[0] is source]
-            if own and gradients[position] is None and is_differentiable(source):  # not watched
+            if own and is_differentiable(source):  # not watched
                 gradients[position] = add_gradients([seed_for(*pair) for pair in own])
         gradients = [or_zeros(g, x, policy) for g, x in zip(gradients, flat, strict=True)]
         return _nest.pack_sequence_as(sources, gradients)

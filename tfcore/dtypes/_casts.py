@@ -9,11 +9,13 @@ import numpy as np
 import tfcore as tf
 from tfcore._apply import apply_single
 from tfcore._convert import to_matching_tensors, to_tensor
-from tfcore._tensor import Tensor
+from tfcore._tensor import EagerTensor, Tensor
 
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor:
     """Converts the elements to another dtype. Floats become integers by truncation."""
+    if type(x) is EagerTensor and x.dtype is dtype:
+        return tf.convert_to_tensor(x)
     wanted = tf.as_dtype(dtype).base_dtype
     if hasattr(x, "indices") and hasattr(x, "dense_shape"):
         slices: Tensor = type(x)(cast(x.values, wanted, name), x.indices, x.dense_shape)

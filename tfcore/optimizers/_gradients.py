@@ -40,7 +40,7 @@ def pair_up(
                 tf.convert_to_tensor(gradient, dtype_hint=variable.dtype), variable.dtype
             )
             shape = gradient.shape
-        if not shape.is_compatible_with(variable.shape):
+        if shape._dims != variable.shape._dims and not shape.is_compatible_with(variable.shape):
             raise ValueError(
                 f"Variable '{variable.name}' has shape {variable.shape}, but its gradient "
                 f"has shape {shape}."
