@@ -1,12 +1,13 @@
 """Usage: shared_cases.py PYTHON
 
-Runs the model cases of ../shared/models through the tfcore that PYTHON has installed. They hold
-other projects' files, so they are kept beside the checkout. The small generated cases are exported
-by TensorFlow on first use, and cached.
+Runs the model cases of ../shared/models through the tfcore that PYTHON has installed, on each
+instruction set, with the optimiser on and off. They hold other projects' files, so they are kept
+beside the checkout. The small generated cases are exported by TensorFlow on first use, and cached.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 import sys
@@ -52,14 +53,27 @@ def runner(python: Path, folders: Sequence[Path]) -> Command:
     return [python, MODELS / "run_cases.py", "--module=tfcore", "--timeout=600", *folders]
 
 
+def instruction_sets(python: Path) -> list[str]:
+    """Return those that this machine has."""
+    info = run([python, "-I", "-m", "tfcore", "info", "--json"], "tfcore does not start.")
+    best: str = json.loads(info)["instruction_set"]
+    return list(dict.fromkeys([best, *["avx2"] * (best == "avx512"), "baseline"]))
+
+
 def main(python: Path) -> int:
     commands: list[Command] = [
         runner(python, PUBLIC),
         [python, ROOT / "scripts" / "check_extras.py", MODELS / "extras"],
         runner(python, generated(SMALL)),
     ]
-    statuses = [subprocess.run(command, check=False).returncode for command in commands]
-    return int(any(statuses))
+    failed = False
+    for isa in instruction_sets(python):
+        for optimize in "10":
+            print(f"TFCORE_ISA={isa} TFCORE_OPTIMIZE={optimize}", flush=True)
+            env = os.environ | {"TFCORE_ISA": isa, "TFCORE_OPTIMIZE": optimize}
+            for command in commands:
+                failed |= subprocess.run(command, env=env, check=False).returncode != 0
+    return int(failed)
 
 
 if __name__ == "__main__":
