@@ -1,6 +1,6 @@
 # libtfcore: every layer of csrc/ below the bindings.
 set(patterns)
-foreach(layer base proto fs core graph autodiff passes formats runtime capi)
+foreach(layer base proto fs core graph autodiff passes fusion formats runtime capi)
   list(APPEND patterns csrc/${layer}/*.cc)
 endforeach()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})

@@ -12,6 +12,7 @@ LAYERS = [
     {"graph"},
     {"formats", "autodiff"},
     {"ops", "passes"},
+    {"fusion"},
     {"runtime"},
     {"capi"},
     {"python"},

@@ -101,6 +101,7 @@ class Graph:
         feeds: Sequence[OutputId],
         fetches: Sequence[OutputId],
         targets: Sequence[int],
+        jit_compile: bool | None,
         /,
     ) -> None: ...
     def prune(

@@ -137,7 +137,9 @@ void capi::StartOptimizerPlugin(void* entry) {
       .common_subgraph_elimination = configs->common_subgraph_elimination != TF_TriState_Off,
       .arithmetic_optimization = configs->arithmetic_optimization != TF_TriState_Off,
       .loop_optimization = configs->loop_optimization != TF_TriState_Off,
-      .remapping = configs->remapping != TF_TriState_Off};
+      .remapping = configs->remapping != TF_TriState_Off,
+      .shape_optimization = configs->shape_optimization != TF_TriState_Off,
+      .layout_optimizer = configs->layout_optimizer != TF_TriState_Off};
   Stage("optimizer", optimizer.device_type,
         [optimizer] { RegisterGraphOptimizer(new PluginOptimizer(optimizer)); });
 }

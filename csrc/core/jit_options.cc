@@ -1,6 +1,7 @@
 #include "core/jit_options.h"
 
 #include "base/mutex.h"
+#include "core/device_registry.h"
 
 namespace tfcore {
 namespace {
@@ -19,6 +20,7 @@ JitOptions ChangeJitOptions(FunctionRef<void(JitOptions&)> change) {
   const Lock lock(mutex);
   const JitOptions before = options;
   change(options);
+  NoteSettingsChange();
   return before;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/codec.h"
+#include "core/codec_parts.h"
 #include "core/op_registry.h"
 #include "proto/wire.h"
 
@@ -224,8 +225,11 @@ std::vector<Node*> NodesWithEffects(const Graph& graph) {
   return nodes;
 }
 
-EncodedFunction EncodeTracedFunction(std::string name, const Subgraph& body) {
-  std::string bytes = Encoder(body).Run(name);
+EncodedFunction EncodeTracedFunction(std::string name, const Subgraph& body, const AttrMap& attrs) {
+  constexpr uint32_t kAttrsField = 5;
+  proto::Writer encoded_attrs;
+  EncodeAttrMap(kAttrsField, attrs, encoded_attrs);
+  std::string bytes = Encoder(body).Run(name) + encoded_attrs.Take();
   return {std::move(name), std::move(bytes)};
 }
 

@@ -95,7 +95,15 @@ struct Shared {
   LoweringContext& context;
   int64_t steps = 0;
   int depth = 0;
+  Jit jit = Jit::kDefault;  // of the function being lowered
 };
+
+// A function that is to be fused is so with all that it calls.
+Jit JitWithin(Jit outer, const AttrMap& attrs) {
+  const AttrValue* own = attrs.Find("_XlaMustCompile");
+  if (outer == Jit::kOn || !own || own->kind() != AttrValue::Kind::kBool) return outer;
+  return own->as_bool() ? Jit::kOn : Jit::kOff;
+}
 
 Region LowerToRegion(const Subgraph& subgraph, const std::vector<Tensor>& bound,
                      const DeviceSpec& scope, Shared& shared);
@@ -117,6 +125,10 @@ class Lowering {
   std::vector<Value> Run(const std::vector<Value>& arguments) {
     TFC_REQUIRE(++shared_.depth <= kMaxCallDepth, "function calls nest more than ", kMaxCallDepth,
                 " deep; recursive functions are not supported");
+    const Jit outer_jit = shared_.jit;
+    if (const FunctionDef* function = subgraph_.graph->library()->Find(subgraph_.function)) {
+      shared_.jit = JitWithin(outer_jit, function->attrs);
+    }
     for (size_t i = 0; i < arguments.size(); ++i) {
       const Output feed = subgraph_.feeds[i];
       TFC_REQUIRE(fed_.try_emplace({feed.node, feed.index}, arguments[i]).second, "'", feed,
@@ -144,6 +156,7 @@ class Lowering {
           region_.InsertGuarded(region_.steps.end(), Read(fetch, ambient_), ambient_));
     }
     --shared_.depth;
+    shared_.jit = outer_jit;
     return results;
   }
 
@@ -296,6 +309,7 @@ class Lowering {
         break;
     }
     step.node = WithoutAnnotations(node);
+    step.jit = shared_.jit;
     if (step.kind == Kind::kKernel) step.placement = Place(node);
     if (step.kind == Kind::kMerge) step.guards.clear();
     if (step.kind == Kind::kBranch || step.kind == Kind::kWhile) AddRegions(node, step);

@@ -14,6 +14,14 @@ bool UsesAccelerator(const Region& region) {
 
 }  // namespace
 
+int64_t CountNodes(const Region& region) {
+  int64_t count = std::ssize(region.steps) + std::ssize(region.results);
+  for (const Step& step : region.steps) {
+    for (const Region& inner : step.regions) count += CountNodes(inner);
+  }
+  return count;
+}
+
 std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
                                      PassSwitches passes, MayFreeze may_freeze) {
   // The first sweep makes variables' handles constants, and carries them into loops and branches.

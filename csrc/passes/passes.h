@@ -17,6 +17,9 @@ struct FrozenVariable {
 
 using MayFreeze = FunctionRef<bool(const Variable&)>;
 
+// Counts steps and results, those of nested regions included.
+int64_t CountNodes(const Region& region);
+
 // Runs those of the passes below that are switched on, on the region and those inside it.
 std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
                                      PassSwitches passes, MayFreeze may_freeze);

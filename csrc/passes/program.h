@@ -58,6 +58,7 @@ struct Step {
     kNextIteration,
     kLoopBegin,
     kLoopEnd,
+    kCluster,  // fused ops, which are the steps of its region
   };
 
   bool Is(std::string_view op) const { return kind == Kind::kKernel && node.op->name == op; }
@@ -80,6 +81,7 @@ struct Step {
   std::vector<Region> regions;
   bool is_pinned = false;  // runs even if nothing uses its outputs
   bool may_be_dead = false;
+  Jit jit = Jit::kDefault;
 
   // Filled by Region::CountUses, and stale after any rewrite that does not maintain them.
   int uses = 0;                // of all outputs together, as inputs, guards and results

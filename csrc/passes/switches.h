@@ -1,6 +1,7 @@
 // What users may say about how their computations are rewritten and placed.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,7 +16,13 @@ struct PassSwitches {
   bool arithmetic_optimization = true;
   bool loop_optimization = true;  // resolving control flow on constants
   bool remapping = true;          // fusing ops
+  bool shape_optimization = true;
+  bool layout_optimizer = true;
+  bool clustering = true;  // the fuser, which TensorFlow's `global_jit_level` switches
 };
+
+// What `jit_compile` says about the ops of a function. It overrules the switches of the fuser.
+enum class Jit : uint8_t { kDefault, kOn, kOff };
 
 struct PlacementRules {
   // Whether a node may run elsewhere if the device that it asks for is absent or lacks a kernel.

@@ -150,10 +150,12 @@ void BindTracing(RefClass<Graph>& graphs) {
   graphs
       .def("define_function",
            [](Graph& graph, std::string name, const OutputIds& feeds, const OutputIds& fetches,
-              const NodeIds& targets) {
+              const NodeIds& targets, std::optional<bool> jit_compile) {
              const LockedGraph locked(graph);
              const Subgraph body = SubgraphOf(graph, locked, feeds, fetches, targets);
-             graph.library()->Add(EncodeTracedFunction(std::move(name), body));
+             AttrMap attrs;
+             if (jit_compile) attrs.Set("_XlaMustCompile", *jit_compile);
+             graph.library()->Add(EncodeTracedFunction(std::move(name), body, attrs));
            })
       .def("prune",
            [](Graph& graph, const OutputIds& feeds, const OutputIds& fetches,

@@ -8,6 +8,8 @@
 #include "base/platform/platform.h"
 #include "core/device_registry.h"
 #include "core/file_access.h"
+#include "core/jit_options.h"
+#include "fusion/form_clusters.h"
 #include "graph/call_limits.h"
 #include "passes/passes.h"
 #include "proto/wire.h"
@@ -219,16 +221,30 @@ class SubgraphCallable final : public Callable {
     }();
     auto compiled = MakeRef<Compiled>();
     if (is_optimized_ && rewriter.passes().any) {
-      // A handle that is passed in could be that of any variable, and be written through.
-      compiled->frozen =
-          Optimize(region, *resources_, rewriter.passes(), [&](const Variable& variable) {
-            return !takes_handles_ && !variable.device() && policy_.MayFreeze(variable);
-          });
+      compiled->frozen = Rewrite(region, rewriter.passes(), rewriter.options().min_graph_nodes);
     }
     random_kernels_.taken.clear();
     compiled->plan = Compile(region, random_kernels_);
     TrimAllocator();  // Folding and packing leave behind blocks of sizes that no run asks for.
     return compiled;
+  }
+
+  std::vector<FrozenVariable> Rewrite(Region& region, PassSwitches passes, int min_graph_nodes) {
+    const JitOptions jit = GetJitOptions();
+    passes.constant_folding &= jit.folds_constants;
+    if (jit.auto_level != 0) passes.clustering = jit.auto_level > 0;
+    const bool is_large_enough = CountNodes(region) >= min_graph_nodes;
+    std::vector<FrozenVariable> frozen;
+    if (is_large_enough) {
+      // A handle that is passed in could be that of any variable, and be written through.
+      frozen = Optimize(region, *resources_, passes, [&](const Variable& variable) {
+        return !takes_handles_ && !variable.device() && policy_.MayFreeze(variable);
+      });
+    }
+    fusion::FormClusters(region, {.is_on = is_large_enough && passes.clustering && passes.remapping,
+                                  .min_size = jit.min_cluster_size,
+                                  .folds_constants = passes.constant_folding});
+    return frozen;
   }
 
   const Subgraph subgraph_;

@@ -78,10 +78,16 @@ class Frame {
         continue;
       }
       if (IsLive(instruction)) Perform(instruction);
-      for (int slot : instruction.frees) slots_[slot].Reset();
+      for (int slot : instruction.frees) {
+        if (slots_[slot].valid()) slots_[slot].Reset();
+      }
     }
     for (const Plan::Result& result : plan_.results) {
-      *results++ = result.may_move ? std::move(At(result.operand)) : Tensor(At(result.operand));
+      if (result.may_move) {
+        *results++ = std::move(At(result.operand));
+      } else {
+        *results++ = At(result.operand);
+      }
     }
   }
 
@@ -115,7 +121,11 @@ class Frame {
     Tensor* outputs = slots_.data() + instruction.first_output;
     switch (instruction.kind) {
       case Kind::kKernel:
-        return run_.is_traced ? TraceKernel(instruction, outputs) : RunKernel(instruction, outputs);
+        if (run_.is_traced) return Trace(instruction, outputs);
+        if (instruction.scalar_op != ScalarOp::kNone && RunOnScalars(instruction, outputs)) return;
+        return RunKernel(instruction, outputs);
+      case Kind::kCluster:
+        return run_.is_traced ? Trace(instruction, outputs) : RunCluster(instruction, outputs);
       case Kind::kBranch:
         return RunBranch(instruction, outputs);
       case Kind::kWhile:
@@ -146,9 +156,64 @@ class Frame {
     }
   }
 
-  [[gnu::cold]] void TraceKernel(const Instruction& instruction, Tensor* outputs) {
-    const OpSpan span(instruction.node->name, instruction.node->op->name);
-    RunKernel(instruction, outputs);
+  void RunCluster(const Instruction& instruction, Tensor* outputs) {
+    for (size_t i = 0; i < instruction.inputs.size(); ++i) inputs_[i] = &At(instruction.inputs[i]);
+    instruction.cluster->Run(inputs_.data(), instruction.expiring, outputs, run_.resources,
+                             run_.environment);
+  }
+
+  static bool IsHostScalar(const Tensor& tensor) { return tensor.rank() == 0 && !tensor.device(); }
+
+  bool RunOnScalars(const Instruction& instruction, Tensor* outputs) {
+    Tensor &x = At(instruction.inputs[0]), &y = At(instruction.inputs[1]);
+    if (!IsHostScalar(x) || !IsHostScalar(y)) return false;
+    const int64_t result = Apply(instruction.scalar_op, ReadScalar(x), ReadScalar(y));
+    const DType dtype = instruction.node->output_types[0];
+    if ((instruction.expiring & 1) && x.dtype() == dtype && x.IsExclusive()) {
+      outputs[0] = std::move(x);
+    } else {
+      outputs[0] = Tensor(dtype, {});
+    }
+    WriteScalar(outputs[0], result);
+    return true;
+  }
+
+  [[gnu::cold]] void Trace(const Instruction& instruction, Tensor* outputs) {
+    const NodeSpec& node = *instruction.node;
+    const OpSpan span(node.name, instruction.cluster ? kFusedOp : std::string_view(node.op->name));
+    instruction.cluster ? RunCluster(instruction, outputs) : RunKernel(instruction, outputs);
+  }
+
+  // Evaluates a loop's condition without making a tensor, if it is that simple.
+  std::optional<bool> TestScalars(std::span<const Tensor> variables) {
+    if (!plan_.is_simple_test || run_.is_traced) return std::nullopt;
+    int64_t values[Plan::kMostSlotsOfSimpleTest];
+    for (size_t i = 0; i < variables.size(); ++i) {
+      if (plan_.parameters[i] < 0) continue;
+      if (!IsHostScalar(variables[i])) return std::nullopt;
+      values[plan_.parameters[i]] = ReadScalar(variables[i]);
+    }
+    const auto read = [&](Instruction::Operand operand) {
+      return operand >= 0 ? values[operand] : ReadScalar(plan_.constants[~operand]);
+    };
+    int64_t last = 0;
+    for (const Instruction& test : plan_.instructions) {
+      last = Apply(test.scalar_op, read(test.inputs[0]), read(test.inputs[1]));
+      values[test.first_output] = last;
+    }
+    return last != 0;
+  }
+
+  // Whether a loop goes on, where this frame is that of its condition.
+  bool Test(const Instruction& loop, std::span<const Tensor> variables) {
+    if (const std::optional<bool> verdict = TestScalars(variables)) return *verdict;
+    for (size_t i = 0; i < variables.size(); ++i) {
+      if (Tensor* slot = parameter(i)) *slot = variables[i];
+    }
+    Tensor verdict;
+    Invoke(&verdict);
+    RequireLive(loop, {&verdict, 1});
+    return IsTrue(verdict);
   }
 
   void RunSwitch(const Instruction& instruction, Tensor* outputs) {
@@ -191,13 +256,7 @@ class Frame {
     const std::span<Tensor> variables(outputs, instruction.inputs.size());
     for (size_t i = 0; i < variables.size(); ++i) variables[i] = Take(instruction, i);
     Frame condition(instruction.regions[0], run_), body(instruction.regions[1], run_);
-    for (Tensor verdict;; run_.OnIteration()) {
-      for (size_t i = 0; i < variables.size(); ++i) {
-        if (Tensor* slot = condition.parameter(i)) *slot = variables[i];
-      }
-      condition.Invoke(&verdict);
-      RequireLive(instruction, {&verdict, 1});
-      if (!IsTrue(verdict)) return;
+    for (; condition.Test(instruction, variables); run_.OnIteration()) {
       body.MoveIn(variables);
       body.Invoke(outputs);
       RequireLive(instruction, variables);

@@ -50,6 +50,8 @@ void Restrict(PassSwitches& passes, const PassSwitches& allowed) {
   passes.arithmetic_optimization &= allowed.arithmetic_optimization;
   passes.loop_optimization &= allowed.loop_optimization;
   passes.remapping &= allowed.remapping;
+  passes.shape_optimization &= allowed.shape_optimization;
+  passes.layout_optimizer &= allowed.layout_optimizer;
 }
 
 }  // namespace

@@ -45,6 +45,7 @@ class PluginRewriter final : public LoweringContext {
 
   // The user's switches, less what the optimizers that have run turn off.
   const PassSwitches& passes() const { return passes_; }
+  const CompileOptions& options() const { return *options_; }
   const Placer& placer() const override { return placer_; }
 
  private:

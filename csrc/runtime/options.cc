@@ -26,7 +26,9 @@ void ReadRewriterConfig(std::string_view config, CompileOptions& options) {
                     .common_subgraph_elimination = is_not_off(24),
                     .arithmetic_optimization = is_not_off(7),
                     .loop_optimization = is_not_off(9),
-                    .remapping = is_not_off(14)};
+                    .remapping = is_not_off(14),
+                    .shape_optimization = is_not_off(13),
+                    .layout_optimizer = is_not_off(1)};
   options.use_plugin_optimizers = is_not_off(28);
   options.fail_on_optimizer_errors = proto::FindInt(config, 21) != 0;
   if (const auto nodes = static_cast<int>(proto::FindInt(config, 17)); nodes != 0) {
@@ -48,6 +50,8 @@ Ref<CompileOptions> OptionsFromConfig(std::string_view config_proto) {
   auto options = MakeRef<CompileOptions>();
   options->config_proto = config_proto;
   ReadRewriterConfig(Merged(Merged(config_proto, 10), 10), *options);
+  const std::string optimizer_options = Merged(Merged(config_proto, 10), 3);
+  options->passes.clustering = static_cast<int>(proto::FindInt(optimizer_options, 5)) >= 0;
   options->allow_soft_placement = proto::FindInt(config_proto, 7) != 0;
   options->log_device_placement = proto::FindInt(config_proto, 8) != 0;
   for (const proto::Field& field : proto::Fields(config_proto)) {

@@ -11,7 +11,7 @@ namespace tfcore {
 struct CompileOptions : RefCounted, PlacementRules {
   PassSwitches passes;
   bool use_plugin_optimizers = true;
-  // Plugins are not shown a graph with fewer nodes.
+  // A graph with fewer nodes is not optimised.
   int min_graph_nodes = 4;
   // Whether a plugin's failure fails the run. If not, it costs a warning.
   bool fail_on_optimizer_errors = false;

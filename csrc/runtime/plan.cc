@@ -104,6 +104,7 @@ class Compiler {
       plan_.parameters.push_back(last_use_[parameter->mark] == kUnused ? -1 : parameter->mark);
     }
     AssignFrees();
+    plan_.is_simple_test = IsSimpleTest();
     return std::move(plan_);
   }
 
@@ -144,8 +145,11 @@ class Compiler {
   void CompileStep(Step& step) {
     const int position = static_cast<int>(plan_.instructions.size());
     if (step.kind == Kind::kLoopBegin) return loops_.push_back({position, step.mark});
-    Instruction instruction{step.kind, step.mark, step.num_outputs};
-    if (step.node.op) instruction.node = &plan_.nodes.emplace_back(std::move(step.node));
+    Instruction instruction{
+        .kind = step.kind, .first_output = step.mark, .num_outputs = step.num_outputs};
+    if (step.node.op || step.kind == Kind::kCluster) {
+      instruction.node = &plan_.nodes.emplace_back(std::move(step.node));
+    }
     if (step.kind == Kind::kLoopEnd) {
       instruction.loop_start = loops_.back().first_instruction;
       instruction.inputs = std::move(loops_.back().next_iterations);
@@ -160,6 +164,7 @@ class Compiler {
                                           ? &kernels_.KernelFor(step, *instruction.node, random_)
                                           : nullptr;
     if (built) instruction.kernel = built->kernel;
+    if (built && !step.placement.device) instruction.scalar_op = ScalarOpOf(*instruction.node);
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       const Value input = step.inputs[i];
       instruction.inputs.push_back(built && built->is_released[i] ? ~0 : Use(input));
@@ -172,9 +177,26 @@ class Compiler {
       if (input.step->kind == Kind::kConstant && --input.step->uses == 0)
         input.step->constant.Reset();
     }
-    for (Region& inner : step.regions) instruction.regions.push_back(Compile(inner, random_));
+    if (step.kind == Kind::kCluster) {
+      instruction.cluster = fusion::Cluster::Create(std::move(step.regions[0]));
+    } else {
+      for (Region& inner : step.regions) instruction.regions.push_back(Compile(inner, random_));
+    }
     plan_.most_inputs = std::max(plan_.most_inputs, static_cast<int>(instruction.inputs.size()));
     plan_.instructions.push_back(std::move(instruction));
+  }
+
+  bool IsSimpleTest() const {
+    const auto is_test = [](const Instruction& instruction) {
+      return instruction.scalar_op >= ScalarOp::kLess && instruction.liveness.empty();
+    };
+    const auto is_scalar = [](const Tensor& constant) { return constant.rank() == 0; };
+    const std::vector<Instruction>& instructions = plan_.instructions;
+    return !instructions.empty() && plan_.num_slots <= Plan::kMostSlotsOfSimpleTest &&
+           plan_.results.size() == 1 &&
+           plan_.results[0].operand == instructions.back().first_output &&
+           std::all_of(instructions.begin(), instructions.end(), is_test) &&
+           std::all_of(plan_.constants.begin(), plan_.constants.end(), is_scalar);
   }
 
   void AssignFrees() {
@@ -214,6 +236,9 @@ void ListOps(const Plan& plan, std::vector<std::string>& ops) {
   for (const Instruction& instruction : plan.instructions) {
     if (instruction.kind == Kind::kIdentity) {
       ops.emplace_back("Identity");
+    } else if (instruction.cluster) {
+      ops.emplace_back(kFusedOp);
+      instruction.cluster->ListOps(ops);
     } else if (instruction.node) {
       ops.push_back(instruction.node->op->name);
     }

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "core/kernel.h"
+#include "fusion/cluster.h"
 #include "passes/program.h"
+#include "runtime/scalar_ops.h"
 
 namespace tfcore {
 
@@ -17,7 +19,8 @@ struct Instruction {
   using Operand = int32_t;
 
   Step::Kind kind = Step::Kind::kKernel;
-  int first_output = 0;  // outputs take consecutive slots
+  ScalarOp scalar_op = ScalarOp::kNone;  // stands in for the kernel when both inputs are scalars
+  int first_output = 0;                  // outputs take consecutive slots
   int num_outputs = 0;
   int loop_start = 0;     // for kLoopEnd, the first instruction of the loop
   uint64_t expiring = 0;  // bit i: input i is not needed afterwards
@@ -25,6 +28,7 @@ struct Instruction {
   std::vector<Operand> liveness;  // the instruction is dead if one of these is
   std::vector<int> frees;         // slots to empty afterwards, whether it ran or not
   Ref<Kernel> kernel;
+  Ref<fusion::Cluster> cluster;
   const NodeSpec* node = nullptr;
   std::vector<Plan> regions;
 };
@@ -35,6 +39,9 @@ struct Plan {
   std::list<NodeSpec> nodes;
   int num_slots = 0;
   int most_inputs = 0;
+  // Whether it is a few comparisons and logical ops, each with a `scalar_op`, and nothing else.
+  bool is_simple_test = false;
+  static constexpr int kMostSlotsOfSimpleTest = 64;
   // The slot of each parameter, or -1 for one that is never used.
   std::vector<int> parameters;
   struct Result {
@@ -61,7 +68,10 @@ struct RandomKernels {
 // Uses the region up, freeing each constant as soon as the kernels that pack it have done so.
 Plan Compile(Region& region, RandomKernels& random);
 
-// The op of each instruction, in order, those of nested regions included.
+inline constexpr char kFusedOp[] = "_Fused";
+
+// The op of each instruction, in order, those of nested regions included. A cluster is kFusedOp,
+// and then its members.
 void ListOps(const Plan& plan, std::vector<std::string>& ops);
 
 }  // namespace tfcore

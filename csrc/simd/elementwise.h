@@ -21,7 +21,11 @@ struct ElementwiseLoops {
   Loop neg, abs, sign, square, sqrt, rsqrt, reciprocal, floor, ceil, rint;
   Loop exp, expm1, log, log1p, sin, cos, erf, erfc;
   Loop tanh, sigmoid, relu, relu6, leaky_relu, elu, selu, softplus, softsign;
+  Loop mul_no_nan, xdivy, copy;
+  Loop sqrt_grad, rsqrt_grad, reciprocal_grad, elu_grad;
   Loop tanh_grad, sigmoid_grad, relu_grad, relu6_grad, leaky_relu_grad, softplus_grad;
+  // Adds each of `rows` consecutive rows to `totals`.
+  void (*add_rows)(const float* x, int64_t rows, int64_t length, double* totals);
 };
 TFCORE_DECLARE_ISA_TABLE(ElementwiseLoops, kElementwiseLoops);
 

@@ -4,38 +4,15 @@ import numpy as np
 import pytest
 
 import tfcore as tf
-from tfcore import _core
+from tests.passes.programs import check_unchanged, compiled_ops, normal
 
 ops = tf.raw_ops
 v1 = tf.compat.v1
 CHANNELS = 6
 
 
-def compiled_ops(session, feeds, fetches):
-    ids = [[tensor._id for tensor in tensors] for tensors in (feeds, fetches)]
-    return session._core.make_callable(*ids, []).compiled_ops()
-
-
 def run_both_ways(build, value):
-    """Return the optimised program's ops, having checked it against the program as written."""
-    results = []
-    try:
-        for enabled in (False, True):
-            _core.set_optimization_enabled(enabled)
-            with tf.Graph().as_default(), v1.Session() as session:
-                x = v1.placeholder(tf.float32)
-                fetches = build(x, np.random.default_rng(1))
-                results.append(session.run(fetches, {x: value}))
-                program = compiled_ops(session, [x], fetches)
-    finally:
-        _core.set_optimization_enabled(True)
-    for plain, optimised in zip(*results, strict=True):
-        np.testing.assert_allclose(optimised, plain, rtol=2e-4, atol=2e-4, strict=True)
-    return program
-
-
-def normal(rng, *shape):
-    return rng.standard_normal(shape, dtype=np.float32)
+    return check_unchanged(lambda x: build(x, np.random.default_rng(1)), [value], tolerance=2e-4)
 
 
 def image():
@@ -86,7 +63,7 @@ def test_an_intermediate_that_is_fetched_survives():
         y = convolve(x, rng)
         return [y, ops.Relu(features=y * 2.0)]
 
-    assert run_both_ways(build, image()) == ["Conv2D", "Mul", "Relu"]
+    assert run_both_ways(build, image()) == ["Conv2D", "_Fused", "Mul", "Relu"]
 
 
 def test_batch_norm_whose_statistics_are_fetched_is_left():
@@ -100,7 +77,7 @@ def test_constants_fold_and_equal_nodes_merge():
         offset = ops.Exp(x=ops.Transpose(x=normal(rng, 3, 2), perm=[1, 0]))
         return [ops.Sin(x=x + offset) * ops.Sin(x=ops.Identity(input=x) + offset)]
 
-    assert run_both_ways(build, np.float32(2)) == ["AddV2", "Sin", "Mul"]
+    assert run_both_ways(build, np.float32(2)) == ["_Fused", "AddV2", "Sin", "Mul"]
 
 
 def test_a_branch_on_a_constant_disappears():

@@ -30,6 +30,7 @@ class Forward:
         self, body: Body, arguments: Sequence[Any], shapes: Sequence[TensorShape], outer: Any
     ) -> None:
         self.graph = FuncGraph("forward", outer)
+        self.graph.jit_compile = getattr(body.graph, "jit_compile", None)
         self.inputs: list[SymbolicTensor] = []
         for declared, argument, shape in zip(body.inputs, arguments, shapes, strict=True):
             known = shape if declared.shape.rank is None else declared.shape
@@ -56,6 +57,7 @@ class BackwardGraph(FuncGraph):
     def __init__(self, forward: Forward) -> None:
         super().__init__("backward", forward.graph)
         self.forward = forward
+        self.jit_compile = forward.graph.jit_compile
 
     def differentiate(self, outputs: Sequence[int], inputs: Sequence[int]) -> list[Any]:
         """Adds a parameter for the gradient of each output, and gives those of the inputs."""

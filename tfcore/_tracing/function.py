@@ -278,6 +278,7 @@ class Function:
     ) -> ConcreteFunction:
         graph = FuncGraph(self.__name__)
         graph.arguments = values
+        graph.jit_compile = None if self._jit_compile is None else bool(self._jit_compile)
         specs = []
         for (name, path), item, shape in zip(_tensor_names(call), described, dims, strict=True):
             is_spec = isinstance(item, TensorSpec)

@@ -54,6 +54,8 @@ class FuncGraph(Graph):
         self.locations: dict[str, Location] = {}
         #: Whether it has an op whose sequence `set_seed` starts over.
         self.is_random = False
+        #: Whether its ops are fused. None leaves that to its caller, or else to the options.
+        self.jit_compile: bool | None = None
         #: What the call that caused this trace gave for the parameters, if there was one.
         self.arguments: Sequence[Any] = ()
         self._captures: dict[int, tuple[Tensor, SymbolicTensor]] = {}
@@ -205,7 +207,8 @@ class FuncGraph(Graph):
         feeds = self.inputs if inputs is None else list(inputs)
         name = unique_function_name(name or self.name)
         effects = self._core.nodes_with_effects() if targets is None else [t._id for t in targets]
-        self._core.define_function(name, [t._id for t in feeds], [t._id for t in results], effects)
+        feed_ids, result_ids = [t._id for t in feeds], [t._id for t in results]
+        self._core.define_function(name, feed_ids, result_ids, effects, self.jit_compile)
         return TracedDefinition(self, name, feeds, results, bound)
 
     def evaluate(self, tensor: Tensor) -> Tensor:

@@ -49,7 +49,7 @@ class Settings:
     soft_placement: bool = True
     log_placement: bool = False
     cpu_count: int = 1
-    jit: bool = False
+    jit: bool | None = None
     optimizer_options: dict[str, Any] = field(default_factory=dict)
 
     def config_proto(self) -> bytes:
@@ -59,7 +59,8 @@ class Settings:
             else _field(VALUES[name], int(value))
             for name, value in self.optimizer_options.items()
         )
-        graph_options = _field(3, _field(5, int(self.jit))) + _field(10, rewriter)
+        level = 0 if self.jit is None else 1 if self.jit else -1
+        graph_options = _field(3, _field(5, level)) + _field(10, rewriter)
         return (
             _field(1, _field(1, b"CPU") + _field(2, self.cpu_count))
             + _field(7, int(self.soft_placement))

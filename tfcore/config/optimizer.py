@@ -12,8 +12,8 @@ __all__ = ["get_experimental_options", "get_jit", "set_experimental_options", "s
 def set_experimental_options(options: Mapping[str, Any]) -> None:
     """Changes the options that are named, and keeps the others. None restores a default.
 
-    `disable_meta_optimizer` turns off all rewriting, that of plugins too. Plugins are not shown a
-    graph of fewer than `min_graph_nodes` nodes: 4, unless it is set. `use_plugin_optimizers`,
+    `disable_meta_optimizer` turns off all rewriting, that of plugins too. So is it for a graph of
+    fewer than `min_graph_nodes` nodes: 4, unless it is set. `use_plugin_optimizers`,
     `constant_folding`, `common_subgraph_elimination`, `arithmetic_optimization`,
     `loop_optimization` and `remapping` each take a bool. TensorFlow's other options are kept, but
     tfcore has no such passes. As there, a name that is no option is ignored.
@@ -36,7 +36,7 @@ def get_experimental_options() -> dict[str, Any]:
 
 
 def set_jit(enabled: bool | str) -> None:
-    """Records the wish for automatic clustering in the runtime's ConfigProto. tfcore has no XLA."""
+    """Switches the fuser, which is on until this turns it off. `jit_compile` overrules it."""
     _settings.update(jit=enabled in (True, "autoclustering"))
 
 

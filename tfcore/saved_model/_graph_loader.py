@@ -104,7 +104,7 @@ class GraphFunction(ConcreteFunction):
         self._references = [self._model._variable_at(op) for op in references]
         name = unique_function_name(self._name)
         inputs = [*feeds, *((op._id, 0) for op in references + handles)]
-        graph._core.define_function(name, inputs, fetches, targets)
+        graph._core.define_function(name, inputs, fetches, targets, None)
         captures = [
             self._model._variable_at(op).handle
             if op.type == "VarHandleOp"

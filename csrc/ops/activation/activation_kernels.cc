@@ -40,7 +40,7 @@ TFC_KERNELS(activation, activation) {
       .Types("T", kRealTypes);
   TFC_KERNEL(LeakyReluGrad, MapWithAlpha<scalar::LeakyReluGrad{}, &Loops::leaky_relu_grad>)
       .Types("T", kAnyFloat);
-  TFC_KERNEL(EluGrad, Map<scalar::EluGrad{}, kFloatTypes>).Types("T", kAnyFloat);
+  TFC_KERNEL(EluGrad, Map<scalar::EluGrad{}, kFloatTypes, &Loops::elu_grad>).Types("T", kAnyFloat);
   TFC_KERNEL(SeluGrad, Map<scalar::SeluGrad{}, kFloatTypes>).Types("T", kAnyFloat);
   TFC_KERNEL(SoftplusGrad, MapCostly<scalar::SoftplusGrad{}, kFloatTypes, &Loops::softplus_grad>)
       .Types("T", kAnyFloat);

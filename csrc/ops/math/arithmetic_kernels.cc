@@ -121,14 +121,19 @@ TFC_KERNELS(math, arithmetic) {
       .Types("T", kAnyInexact | kSignedTypes);
   TFC_KERNEL(DivNoNan, Map<scalar::DivNoNan{}, kWideInexact, &Loops::div_no_nan, kDivisionCost>)
       .Types("T", kAnyInexact);
-  TFC_KERNEL(MulNoNan, Map<scalar::MulNoNan{}, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(Xdivy, Map<scalar::Xdivy{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(MulNoNan, Map<scalar::MulNoNan{}, kWideInexact, &Loops::mul_no_nan>)
+      .Types("T", kAnyInexact);
+  TFC_KERNEL(Xdivy, Map<scalar::Xdivy{}, kWideInexact, &Loops::xdivy>).Types("T", kAnyInexact);
   TFC_KERNEL(NextAfter, MapCostly<kNextAfter, kFloatTypes>).Types("T", kFloatTypes);
 
-  TFC_KERNEL(InvGrad, Map<scalar::ReciprocalGrad{}, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(ReciprocalGrad, Map<scalar::ReciprocalGrad{}, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(SqrtGrad, Map<scalar::SqrtGrad{}, kWideInexact>).Types("T", kAnyInexact);
-  TFC_KERNEL(RsqrtGrad, Map<scalar::RsqrtGrad{}, kWideInexact>).Types("T", kAnyInexact);
+  TFC_KERNEL(InvGrad, Map<scalar::ReciprocalGrad{}, kWideInexact, &Loops::reciprocal_grad>)
+      .Types("T", kAnyInexact);
+  TFC_KERNEL(ReciprocalGrad, Map<scalar::ReciprocalGrad{}, kWideInexact, &Loops::reciprocal_grad>)
+      .Types("T", kAnyInexact);
+  TFC_KERNEL(SqrtGrad, Map<scalar::SqrtGrad{}, kWideInexact, &Loops::sqrt_grad>)
+      .Types("T", kAnyInexact);
+  TFC_KERNEL(RsqrtGrad, Map<scalar::RsqrtGrad{}, kWideInexact, &Loops::rsqrt_grad>)
+      .Types("T", kAnyInexact);
 }
 
 }  // namespace tfcore

@@ -111,6 +111,9 @@ VecF Sub(VecF x, VecF y) { return x - y; }
 VecF Mul(VecF x, VecF y) { return x * y; }
 VecF Div(VecF x, VecF y) { return x / y; }
 VecF DivNoNan(VecF x, VecF y) { return y == 0.0f ? VecF{} : x / y; }
+VecF MulNoNan(VecF x, VecF y) { return y == 0.0f ? VecF{} : x * y; }
+VecF Xdivy(VecF x, VecF y) { return x == 0.0f ? VecF{} : x / y; }
+VecF Copy(VecF x) { return x; }
 VecF SquaredDifference(VecF x, VecF y) { return (x - y) * (x - y); }
 VecF Clip(VecF x, VecF low, VecF high) { return AtLeast(AtMost(x, high), low); }
 
@@ -144,6 +147,10 @@ VecF Selu(VecF x) {
 VecF Softplus(VecF x) { return Relu(x) + Log1p(Exp(-Abs(x))); }
 VecF Softsign(VecF x) { return x / (Abs(x) + 1.0f); }
 
+VecF SqrtGrad(VecF y, VecF dy) { return Xdivy(dy, y + y); }
+VecF RsqrtGrad(VecF y, VecF dy) { return dy == 0.0f ? VecF{} : (-0.5f * y) * (y * (y * dy)); }
+VecF ReciprocalGrad(VecF y, VecF dy) { return MulNoNan(-(y * y), dy); }
+VecF EluGrad(VecF dy, VecF y) { return y < 0.0f ? dy * (y + 1.0f) : dy; }
 VecF TanhGrad(VecF y, VecF dy) { return dy * Fma(-y, y, Splat(1.0f)); }
 VecF SigmoidGrad(VecF y, VecF dy) { return dy * y * (1.0f - y); }
 VecF ReluGrad(VecF dy, VecF x) { return dy * (x > 0.0f ? Splat(1.0f) : VecF{}); }
@@ -160,6 +167,19 @@ void Pow(const void* const* inputs, unsigned repeated, void* out, int64_t count)
   if (y_step == 0 && *y == 3) return kUnary<Cube>(inputs, repeated, out, count);
   for (int64_t i = 0; i < count; ++i) {
     static_cast<float*>(out)[i] = __builtin_powf(x[i * x_step], y[i * y_step]);
+  }
+}
+
+void AddRows(const float* x, int64_t rows, int64_t length, double* totals) {
+  typedef float Half __attribute__((vector_size(kVectorBytes / 2)));  // NOLINT(modernize-use-using)
+  for (; rows > 0; --rows, x += length) {
+    int64_t i = 0;
+    for (; i + kLanes<double> <= length; i += kLanes<double>) {
+      Half terms;
+      __builtin_memcpy(&terms, x + i, sizeof terms);
+      Store(totals + i, Load(totals + i) + ConvertLanes<VecD>(terms));
+    }
+    for (; i < length; ++i) totals[i] += x[i];
   }
 }
 
@@ -213,12 +233,20 @@ constinit const ElementwiseLoops kElementwiseLoops = {
     .selu = kUnary<Selu>,
     .softplus = kUnary<Softplus>,
     .softsign = kUnary<Softsign>,
+    .mul_no_nan = kBinary<MulNoNan>,
+    .xdivy = kBinary<Xdivy>,
+    .copy = kUnary<Copy>,
+    .sqrt_grad = kBinary<SqrtGrad>,
+    .rsqrt_grad = kBinary<RsqrtGrad>,
+    .reciprocal_grad = kBinary<ReciprocalGrad>,
+    .elu_grad = kBinary<EluGrad>,
     .tanh_grad = kBinary<TanhGrad>,
     .sigmoid_grad = kBinary<SigmoidGrad>,
     .relu_grad = kBinary<ReluGrad>,
     .relu6_grad = kBinary<Relu6Grad>,
     .leaky_relu_grad = kTernary<LeakyReluGrad>,
     .softplus_grad = kBinary<SoftplusGrad>,
+    .add_rows = AddRows,
 };
 
 }  // namespace tfcore::simd::TFCORE_ISA

@@ -1,0 +1,23 @@
+// Fusion. A cluster is a connected group of elementwise, broadcast and reduction ops, together with
+// the arithmetic on shapes that steers them. It is chosen without knowing any shape. Each time that
+// it meets new input shapes it works out a schedule of loops for them, in which a member that fits
+// no loop runs by its own kernel.
+#pragma once
+
+#include "core/run_environment.h"
+#include "passes/program.h"
+
+namespace tfcore::fusion {
+
+class Cluster : public RefCounted {
+ public:
+  // Uses up the region of a kCluster step.
+  static Ref<Cluster> Create(Region region);
+
+  // As Kernel::Compute, but an error names the member that failed.
+  virtual void Run(Tensor* const* inputs, uint64_t expiring, Tensor* outputs,
+                   ResourceManager& resources, RunEnvironment& environment) = 0;
+  virtual void ListOps(std::vector<std::string>& ops) const = 0;
+};
+
+}  // namespace tfcore::fusion
