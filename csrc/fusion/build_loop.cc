@@ -1,7 +1,9 @@
 // Chooses a loop's tiles, and writes its code.
 #include <algorithm>
 #include <map>
+#include <numeric>
 
+#include "fusion/chains.h"
 #include "fusion/loop.h"
 
 namespace tfcore::fusion {
@@ -87,6 +89,7 @@ class LoopBuilder {
     for (const Task* task : tasks_) Emit(*task);
     FindOverwrites();
     AssignRegisters();
+    if (loop_.block * loop_.chunk % chain_block_ == 0) loop_.chained_code = JoinIntoChains(loop_);
     return std::move(loop_);
   }
 
@@ -118,8 +121,11 @@ class LoopBuilder {
     const int64_t extent = Extent(split_);
     const int64_t most_steps = std::max<int64_t>(kTileElements / loop_.block, 1);
     loop_.chunk = DivideUp(extent, DivideUp(extent, most_steps));
-    if (loop_.block == 1) {
-      loop_.chunk = std::min(extent, DivideUp(loop_.chunk, kLineElements) * kLineElements);
+    // Tiles are whole blocks of a chain, unless that makes them too large or is not worth a second.
+    const int64_t unit = chain_block_ / std::gcd(chain_block_, loop_.block);
+    if (unit <= 2 * most_steps && loop_.size > kTileElements / 4) {
+      loop_.chunk = DivideUp(loop_.chunk, unit) * unit;
+      if (loop_.chunk > extent) loop_.chunk = extent < unit ? extent : extent / unit * unit;
     }
     for (int axis = split_; axis < std::max(split_ + 1, rank() - 1); ++axis) {
       loop_.outer.push_back(Extent(axis));
@@ -214,7 +220,7 @@ class LoopBuilder {
     const FusibleOp& op = task.member->op;
     Instruction instruction{InstructionFor(task.kind), task.is_per_row};
     instruction.role = op.role;
-    if (op.loop) instruction.map = TFCORE_ISA_TABLE(kElementwiseLoops).*op.loop;
+    if (task.loop) instruction.map = TFCORE_ISA_TABLE(kElementwiseLoops).*task.loop;
     for (size_t i = 0; i < task.operands.size(); ++i) {
       const Operand operand = Read(task, task.operands[i]);
       std::fill(instruction.inputs + i, std::end(instruction.inputs), uint16_t(operand.pointer));
@@ -306,6 +312,7 @@ class LoopBuilder {
   std::vector<int64_t> cuts_;
   int row_axes_ = 0;  // how many make up a row
   int split_ = 0;     // the first that is not wholly in a tile
+  const int64_t chain_block_ = TFCORE_ISA_TABLE(kChainKernels).block;
   Loop loop_;
   std::vector<Load> loads_;
   std::map<int, int> computed_;  // the pointer of each value that the loop has made so far

@@ -11,6 +11,7 @@ namespace tfcore::fusion {
 namespace {
 
 using Kind = Task::Kind;
+using Loops = simd::ElementwiseLoops;
 
 constexpr int64_t kFewestFoldedColumns = 16, kMostFoldedColumns = 4096;
 
@@ -160,7 +161,7 @@ class Analysis {
     const AttrMap& attrs = member_->node.attrs;
     switch (member_->op.role) {
       case Role::kMap:
-        return !PicksWholeRows() && AddMap(inputs);
+        return !PicksWholeRows() && (AddSmallPower() || AddMap(inputs));
       case Role::kMapWithAlpha: {
         std::vector<int> operands = inputs;
         operands.push_back(NewScalar(attrs.GetFloat("alpha")));
@@ -247,10 +248,14 @@ class Analysis {
   }
   Access AccessTo(int value) const { return AccessTo(value, ShapeOf(value)); }
 
-  bool AddMap(const std::vector<int>& operands, int output = -1) {
+  bool AddMap(const std::vector<int>& operands) {
+    return AddMap(member_->op.loop, operands, member_->first_output);
+  }
+
+  bool AddMap(simd::Loop Loops::* loop, const std::vector<int>& operands, int output) {
     const Shape& shape = OutputShape();
     const int64_t size = shape.num_elements();
-    Task task{.kind = Kind::kMap, .size = size};
+    Task task{.kind = Kind::kMap, .loop = loop, .size = size};
     for (const int operand : operands) {
       if (!Broadcasts(operand, shape)) return false;
       const Access& access = task.operands.emplace_back(AccessTo(operand, shape));
@@ -263,15 +268,29 @@ class Analysis {
     return AddTask(std::move(task), output);
   }
 
+  int NewPartialResult() {
+    const int value = NewValue();
+    Define(value, DType::kFloat32, Shape(OutputShape()));
+    return value;
+  }
+
+  // As Pow's own loop multiplies out a square or a cube, but in steps that can join a chain.
+  bool AddSmallPower() {
+    if (member_->op.loop != &Loops::pow || !Known(1).valid() || Known(1).size() != 1) return false;
+    const float exponent = *Known(1).data<float>();
+    const int x = member_->inputs[0], power = member_->first_output;
+    if (exponent != 3) return exponent == 2 && AddMap(&Loops::square, {x}, power);
+    const int square = NewPartialResult();
+    return AddMap(&Loops::square, {x}, square) && AddMap(&Loops::mul, {square, x}, power);
+  }
+
   bool AddSum() {
     const std::vector<int>& terms = member_->inputs;
     if (terms.size() == 1) return AddReshape();
     int sum = terms[0];
     for (size_t i = 1; i < terms.size(); ++i) {
-      const bool is_last = i + 1 == terms.size();
-      const int next = is_last ? member_->first_output : NewValue();
-      if (!is_last) Define(next, DType::kFloat32, OutputShape());
-      if (!AddMap({std::exchange(sum, next), terms[i]}, next)) return false;
+      const int next = i + 1 == terms.size() ? member_->first_output : NewPartialResult();
+      if (!AddMap(&Loops::add, {std::exchange(sum, next), terms[i]}, next)) return false;
     }
     return true;
   }

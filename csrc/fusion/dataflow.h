@@ -45,7 +45,8 @@ struct Task {
   const Member* member = nullptr;
   int output = 0;
   std::vector<Access> operands;
-  int64_t size = 0;         // of the loop that it belongs in
+  simd::Loop simd::ElementwiseLoops::* loop = nullptr;  // of a map
+  int64_t size = 0;                                     // of the loop that it belongs in
   int64_t row = 0;          // the length of that loop's rows, or 0 if it may be cut anywhere
   bool is_per_row = false;  // a map that runs once a row, on the result of a kFoldRows
 };

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "fusion/dataflow.h"
+#include "simd/chain.h"
 #include "simd/reduce.h"
 
 namespace tfcore::fusion {
@@ -18,7 +19,15 @@ struct Loop {
 
   // Operands number the pointers: one for each stream, and then the registers.
   struct Instruction {
-    enum class Kind : uint8_t { kMap, kGather, kNormalizeRows, kFoldRows, kFoldColumns, kFoldAll };
+    enum class Kind : uint8_t {
+      kMap,
+      kChain,
+      kGather,
+      kNormalizeRows,
+      kFoldRows,
+      kFoldColumns,
+      kFoldAll
+    };
 
     Kind kind = Kind::kMap;
     bool is_per_row = false;
@@ -26,7 +35,7 @@ struct Loop {
     Role role = Role::kMap;
     uint16_t inputs[3] = {};
     uint16_t output = 0;
-    uint16_t detail = 0;  // an index into `gathers` or `tails`
+    uint16_t detail = 0;  // an index into `chains`, `gathers` or `tails`
     simd::Loop map = nullptr;
   };
 
@@ -68,6 +77,9 @@ struct Loop {
   std::vector<Output> outputs;
   std::vector<Instruction> prologue;  // fills the registers that are the same for every tile
   std::vector<Instruction> code;
+  // The same, for tiles that are whole blocks of a chain. Empty if there are none such.
+  std::vector<Instruction> chained_code;
+  std::vector<std::vector<simd::ChainStep>> chains;
   std::vector<Gather> gathers;
   std::vector<Tail> tails;
   int64_t num_totals = 0;

@@ -17,6 +17,7 @@ constexpr int64_t kStackBytes = 32 << 10;
 constexpr int64_t kElementsPerPart = 16384, kMostParts = 32;
 
 const simd::ElementwiseLoops& Elementwise() { return TFCORE_ISA_TABLE(kElementwiseLoops); }
+const simd::ChainKernels& Chains() { return TFCORE_ISA_TABLE(kChainKernels); }
 const simd::ReduceLoops& Reductions() { return TFCORE_ISA_TABLE(kReduceLoops); }
 
 template <typename T>
@@ -98,12 +99,12 @@ class Machine {
   void RunTiles(int64_t begin, int64_t end) {
     Rewind();
     Interpret(loop_.prologue, loop_.chunk);
-    if (loop_.tiles == 1) return Interpret(loop_.code, loop_.chunk);
+    if (loop_.tiles == 1) return RunTile(loop_.chunk);
     const int64_t extent = loop_.outer[0], per_line = (extent + loop_.chunk - 1) / loop_.chunk;
     int64_t line = begin / per_line, step = begin % per_line * loop_.chunk;
     Seek(line, step);
     for (int64_t tile = begin; tile < end; ++tile) {
-      Interpret(loop_.code, std::min(loop_.chunk, extent - step));
+      RunTile(std::min(loop_.chunk, extent - step));
       step += loop_.chunk;
       if (step < extent) {
         Advance(0, loop_.chunk);
@@ -133,6 +134,12 @@ class Machine {
     }
   }
 
+  void RunTile(int64_t steps) {
+    const bool is_chained =
+        !loop_.chained_code.empty() && (steps * loop_.block & (Chains().block - 1)) == 0;
+    Interpret(is_chained ? loop_.chained_code : loop_.code, steps);
+  }
+
   void Interpret(const std::vector<Instruction>& code, int64_t steps) {
     const int64_t count = steps * loop_.block, rows = steps * loop_.rows_in_block;
     for (const Instruction& instruction : code) {
@@ -157,6 +164,11 @@ class Machine {
     const Role role = instruction.role;
     const auto totals = [&] { return totals_ + loop_.tails[instruction.detail].first_total; };
     switch (instruction.kind) {
+      case Instruction::Kind::kChain: {
+        const std::vector<simd::ChainStep>& chain = loop_.chains[instruction.detail];
+        return Chains().run(chain.data(), static_cast<int>(chain.size()), pointers_,
+                            steps * loop_.block);
+      }
       case Instruction::Kind::kGather: {
         const auto& [runs, is_bool] = loop_.gathers[instruction.detail];
         const int last = static_cast<int>(runs.size()) - 1;

@@ -24,15 +24,16 @@ int64_t CountNodes(const Region& region) {
 
 std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
                                      PassSwitches passes, MayFreeze may_freeze) {
-  // The first sweep makes variables' handles constants, and carries them into loops and branches.
-  Simplify(region, resources, passes);
-  RemoveUnusedSteps(region);
-  std::vector<FrozenVariable> frozen;
-  if (passes.constant_folding) frozen = FreezeVariables(region, may_freeze);
-  if (!frozen.empty()) {
+  const auto simplify = [&] {
     Simplify(region, resources, passes);
     RemoveUnusedSteps(region);
-  }
+  };
+  // The first sweep makes variables' handles constants, and carries them into loops and branches.
+  simplify();
+  std::vector<FrozenVariable> frozen;
+  if (passes.constant_folding) frozen = FreezeVariables(region, may_freeze);
+  if (!frozen.empty()) simplify();
+  if (passes.shape_optimization && passes.constant_folding && FoldShapes(region)) simplify();
   // Fused ops have kernels only on the host, and would draw work away from an accelerator.
   if (UsesAccelerator(region)) passes.remapping = false;
   if (passes.remapping) FuseIntoProducts(region);

@@ -27,6 +27,9 @@ std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
 // One sweep that bypasses identities, applies the rules of passes/rules.h and merges equal steps.
 void Simplify(Region& region, ResourceManager& resources, const PassSwitches& passes);
 
+// Turns Shape, Size and Rank into constants where that much is known. Returns whether it did.
+bool FoldShapes(Region& region);
+
 // Turns reads of variables that the program never writes into constants.
 std::vector<FrozenVariable> FreezeVariables(Region& region, MayFreeze may_freeze);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/evaluate.h"
+#include "core/kernel.h"
+#include "core/op_registry.h"
 #include "core/variable.h"
 
 namespace tfcore {
@@ -13,10 +15,14 @@ using Kind = Step::Kind;
 // Folding may not make a program hold more than this beyond what it held before.
 constexpr int64_t kLargestGrowthInBytes = int64_t{8} << 20;
 
-bool IsScalarEqualTo(Value value, float wanted) {
-  const Tensor* constant = value.constant();
-  return constant && constant->rank() == 0 && constant->dtype() == DType::kFloat32 &&
-         *constant->data<uint32_t>() == __builtin_bit_cast(uint32_t, wanted);
+bool HasOnlyBuiltInKernels(std::string_view op) {
+  const std::vector<const KernelDef*> kernels = KernelRegistry::Global().KernelsOf(op);
+  const auto is_of_plugin = [](const KernelDef* kernel) {
+    return kernel->factory_with_data && kernel->device == "CPU";
+  };
+  const auto is_built_in = [](const KernelDef* kernel) { return !kernel->factory_with_data; };
+  return std::any_of(kernels.begin(), kernels.end(), is_built_in) &&
+         std::none_of(kernels.begin(), kernels.end(), is_of_plugin);
 }
 
 bool GrowsTooMuch(const NodeSpec& node, std::span<Tensor> inputs, ResourceManager& resources) {
@@ -45,6 +51,48 @@ bool RuleSite::ReplaceWithConstants(std::vector<Tensor> values) const {
   for (Tensor& value : values)
     constants.push_back(region.InsertConstant(position, std::move(value)));
   return ReplaceWith(constants);
+}
+
+bool RuleSite::ReplaceWithOutputs(Step& source) const {
+  std::vector<Value> outputs(source.num_outputs);
+  for (int i = 0; i < source.num_outputs; ++i) outputs[i] = {&source, i};
+  return ReplaceWith(outputs);
+}
+
+bool RuleSite::MayAdd(std::string_view op) const {
+  return !step.placement.device && !step.node.attrs.Has("_kernel") &&
+         HasOnlyBuiltInKernels(step.node.op->name) && HasOnlyBuiltInKernels(op);
+}
+
+Step& RuleSite::Add(std::string_view op, AttrMap attrs, std::vector<Value> inputs) const {
+  NodeSpec node(OpRegistry::Global().Get(op), std::move(attrs), step.node.name);
+  const int num_outputs = static_cast<int>(node.output_types.size());
+  return region.Insert(position, {.node = std::move(node),
+                                  .num_outputs = num_outputs,
+                                  .inputs = std::move(inputs),
+                                  .guards = step.guards,
+                                  .placement = step.placement,
+                                  .is_pinned = step.is_pinned,
+                                  .jit = step.jit});
+}
+
+const Step* Producer(Value value, std::string_view op) {
+  return value.step->Is(op) && value.step->guards.empty() ? value.step : nullptr;
+}
+
+std::vector<int64_t> ConstantOrder(const Step& transpose) {
+  const Tensor* constant = transpose.inputs[1].constant();
+  if (!constant || constant->rank() != 1 || constant->size() > kMaxRank) return {};
+  std::vector<int64_t> order = constant->ToInts();
+  for (int64_t axis = 0; axis < std::ssize(order); ++axis) {
+    if (std::find(order.begin(), order.end(), axis) == order.end()) return {};
+  }
+  return order;
+}
+
+std::vector<int64_t> OrderOfTranspose(Value value) {
+  const Step* transpose = Producer(value, "Transpose");
+  return transpose ? ConstantOrder(*transpose) : std::vector<int64_t>();
 }
 
 bool DropDeadStep(const RuleSite& site) {
@@ -116,20 +164,6 @@ bool FoldConstants(const RuleSite& site) {
   } catch (const std::exception&) {
     return false;  // The step may never run. If it does, it fails then.
   }
-}
-
-bool DropNeutralOperation(const RuleSite& site) {
-  const Step& step = site.step;
-  if (step.Is("Cast") && step.node.input_types == step.node.output_types) {
-    return site.ReplaceWith(step.inputs);
-  }
-  if (step.Is("Mul") && IsScalarEqualTo(step.inputs[0], 1))
-    return site.ReplaceWith({step.inputs[1]});
-  if (((step.Is("Mul") || step.Is("RealDiv")) && IsScalarEqualTo(step.inputs[1], 1)) ||
-      (step.Is("Sub") && IsScalarEqualTo(step.inputs[1], 0))) {
-    return site.ReplaceWith({step.inputs[0]});
-  }
-  return false;
 }
 
 }  // namespace tfcore

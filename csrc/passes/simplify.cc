@@ -21,6 +21,13 @@ constexpr Rule kRules[] = {
     {BindVariableHandle, &PassSwitches::constant_folding},
     {FoldConstants, &PassSwitches::constant_folding},
     {DropNeutralOperation, &PassSwitches::arithmetic_optimization},
+    {DropRepeatedOperation, &PassSwitches::arithmetic_optimization},
+    {AbsorbNegation, &PassSwitches::arithmetic_optimization},
+    {MultiplyInsteadOfDividing, &PassSwitches::arithmetic_optimization},
+    {AbsorbTransposeIntoProduct, &PassSwitches::arithmetic_optimization},
+    {MergeTransposes, &PassSwitches::arithmetic_optimization},
+    {PutChannelsLast, &PassSwitches::layout_optimizer},
+    {SinkTranspose, &PassSwitches::layout_optimizer},
     {SpecializeRegions, &PassSwitches::loop_optimization},
 };
 
@@ -72,7 +79,7 @@ class Simplifier {
     for (auto position = region_.steps.begin(); position != region_.steps.end(); ++position) {
       Step& step = *position;
       // What a loop computes is not there for the steps after it.
-      if (step.kind == Kind::kLoopEnd) computed_.clear();
+      if (step.kind == Kind::kLoopEnd) Table().swap(computed_);
       UpdateInputs(step);
       if (Rewrite(position)) step.mark = kRemoved;
     }

@@ -241,9 +241,10 @@ class SubgraphCallable final : public Callable {
         return !takes_handles_ && !variable.device() && policy_.MayFreeze(variable);
       });
     }
-    fusion::FormClusters(region, {.is_on = is_large_enough && passes.clustering && passes.remapping,
-                                  .min_size = jit.min_cluster_size,
-                                  .folds_constants = passes.constant_folding});
+    fusion::FormClusters(region,
+                         {.is_on = is_large_enough && passes.clustering && passes.remapping,
+                          .min_size = jit.min_cluster_size,
+                          .folds_constants = passes.constant_folding && passes.shape_optimization});
     return frozen;
   }
 

@@ -143,17 +143,22 @@ static inline TF_Output output_of(TF_OperationDescription* description) {
   return output;
 }
 
+static inline TF_Output float_constant(TF_Graph* graph, float number) {
+  TF_OperationDescription* c = TF_NewOperation(graph, "Const", "c");
+  TF_Tensor* tensor = make_tensor(TF_FLOAT, 0, NULL, &number);
+  TF_SetAttrType(c, "dtype", TF_FLOAT);
+  TF_SetAttrTensor(c, "value", tensor, status);
+  TF_DeleteTensor(tensor);
+  return output_of(c);
+}
+
 /* The function name(x) = op(x, constant), of floats. The caller deletes it. */
 static inline TF_Function* make_function(const char* name, const char* op, float constant) {
   TF_Graph* graph = TF_NewGraph();
   TF_OperationDescription* x = TF_NewOperation(graph, "Placeholder", "x");
   TF_SetAttrType(x, "dtype", TF_FLOAT);
-  TF_OperationDescription* c = TF_NewOperation(graph, "Const", "c");
-  TF_Tensor* tensor = make_tensor(TF_FLOAT, 0, NULL, &constant);
-  TF_SetAttrType(c, "dtype", TF_FLOAT);
-  TF_SetAttrTensor(c, "value", tensor, status);
-  TF_DeleteTensor(tensor);
-  const TF_Output inputs[2] = {output_of(x), output_of(c)};
+  const TF_Output input = output_of(x);
+  const TF_Output inputs[2] = {input, float_constant(graph, constant)};
   const TF_Output y = output_of(describe(graph, op, 2, inputs));
   const char* y_name = "y";
   TF_Function* function =

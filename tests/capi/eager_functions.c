@@ -204,21 +204,54 @@ static void expect_ops(const char* config, const char* expected) {
   TF_DeleteBuffer(metadata);
 }
 
-EAGER_TEST(own_config_proto_steers_the_optimiser) {
-  /* graph_options { rewrite_options { disable_meta_optimizer: true } } */
-  const char* unoptimised = "\122\5\122\3\230\1\1";
+static void add_twins(void) {
   TF_Graph* graph = TF_NewGraph();
   const TF_Output x = parameter(graph, TF_FLOAT);
   const TF_Output twins[2] = {output_of(describe(graph, "Neg", 1, &x)),
                               output_of(describe(graph, "Neg", 1, &x))};
   add_graph(graph, "Twins", 1, &x, output_of(describe(graph, "Mul", 2, twins)));
+}
 
+EAGER_TEST(xla_switches_steer_the_fuser) {
+  /* graph_options { optimizer_options { global_jit_level: OFF } } */
+  const char* unfused = "\122\15\32\13\50\377\377\377\377\377\377\377\377\377\1";
+  add_twins();
+  TFE_ContextEnableRunMetadata(context);
+  expect_ops(unfused, "Neg, Mul");
+  TF_SetXlaAutoJitMode("2");
+  expect_ops(unfused, "_Fused, Neg, Mul");
+  TF_SetXlaAutoJitMode("-1");
+  expect_ops("", "Neg, Mul");
+  TF_SetXlaAutoJitMode("0");
+  TF_SetXlaMinClusterSize(3);
+  expect_ops("", "Neg, Mul");
+  TF_SetXlaMinClusterSize(2);
+  expect_ops("", "_Fused, Neg, Mul");
+}
+
+EAGER_TEST(xla_switch_stops_constant_folding) {
+  TF_Graph* graph = TF_NewGraph();
+  const TF_Output x = parameter(graph, TF_FLOAT);
+  const TF_Output minus_three = float_constant(graph, -3);
+  const TF_Output factors[2] = {x, output_of(describe(graph, "Neg", 1, &minus_three))};
+  add_graph(graph, "Twins", 1, &x, output_of(describe(graph, "Mul", 2, factors)));
+  TFE_ContextEnableRunMetadata(context);
+  expect_ops("", "Mul");
+  TF_SetXlaConstantFoldingDisabled(1);
+  expect_ops("", "_Fused, Neg, Mul");
+  TF_SetXlaConstantFoldingDisabled(0);
+}
+
+EAGER_TEST(own_config_proto_steers_the_optimiser) {
+  /* graph_options { rewrite_options { disable_meta_optimizer: true } } */
+  const char* unoptimised = "\122\5\122\3\230\1\1";
+  add_twins();
   expect_ops("", "");
   TFE_ContextEnableRunMetadata(context);
-  expect_ops("", "Neg, Mul");
+  expect_ops("", "_Fused, Neg, Mul");
   expect_ops(unoptimised, "Neg, Neg, Mul");
   TFE_ContextSetJitCompileRewrite(context, true, status);
-  expect_ops(unoptimised, "Neg, Mul");
+  expect_ops(unoptimised, "_Fused, Neg, Mul");
   TFE_ContextDisableRunMetadata(context);
   expect_ops("", "");
 }

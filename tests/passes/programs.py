@@ -29,7 +29,7 @@ def optimization(enabled):
 
 
 def run_graph(build, *batches, optimized=True, config=None):
-    """Return the results for each batch of inputs, whose shapes the graph does not know, and its ops."""
+    """Return the results for each batch of inputs, and the ops. The graph knows no shapes."""
     with optimization(optimized), tf.Graph().as_default(), v1.Session(config=config) as session:
         feeds = [v1.placeholder(tf.as_dtype(value.dtype)) for value in batches[0]]
         fetches = build(*feeds)

@@ -99,7 +99,7 @@ def test_no_cluster_spans_a_step_that_needs_it():
 def test_a_failure_stops_the_effects_that_wait_for_it():
     with tf.Graph().as_default(), v1.Session() as session:
         count, x = tf.Variable(0), v1.placeholder(tf.float32)
-        checked = tf.exp(x) + [1.0, 2.0]
+        checked = tf.add(tf.exp(x), [1.0, 2.0])
         with tf.control_dependencies([checked]):
             counted = count.assign_add(1)
         with tf.control_dependencies([counted]):
@@ -142,7 +142,9 @@ def test_a_loop_overwrites_only_what_is_its_own(counter):
 def test_counters_wrap_and_need_not_be_scalars():
     step = tf.function(lambda i: tf.while_loop(lambda i: i > 0, lambda i: [i * 3 + 1], [i])[0])
     assert step(tf.constant(2**30)) == 3 * 2**30 + 1 - 2**32
-    compare = tf.function(lambda i: (i + 1 < 3, i - 1), input_signature=[tf.TensorSpec(None, "int32")])
+    compare = tf.function(
+        lambda i: (i + 1 < 3, i - 1), input_signature=[tf.TensorSpec(None, "int32")]
+    )
     assert [x.numpy().tolist() for x in compare([1, 2])] == [[True, False], [0, 1]]
 
 

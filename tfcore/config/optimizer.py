@@ -15,8 +15,9 @@ def set_experimental_options(options: Mapping[str, Any]) -> None:
     `disable_meta_optimizer` turns off all rewriting, that of plugins too. So is it for a graph of
     fewer than `min_graph_nodes` nodes: 4, unless it is set. `use_plugin_optimizers`,
     `constant_folding`, `common_subgraph_elimination`, `arithmetic_optimization`,
-    `loop_optimization` and `remapping` each take a bool. TensorFlow's other options are kept, but
-    tfcore has no such passes. As there, a name that is no option is ignored.
+    `shape_optimization`, `layout_optimizer`, `loop_optimization` and `remapping` each take a bool.
+    TensorFlow's other options are kept, but tfcore has no such passes. As there, a name that is no
+    option is ignored.
     """
     merged = {**_settings.current.optimizer_options, **options}
     known = {
