@@ -109,6 +109,36 @@ class Execution {
   std::vector<Tensor> temporaries_;
 };
 
+// Runs the one stage of a schedule again and again, between two sets of buffers.
+void Alternate(const Schedule& schedule, Tensor* const* inputs, Tensor* const* targets,
+               FunctionRef<bool()> advance) {
+  const Stage& stage = schedule.stages[0];
+  std::vector<Tensor> buffers[2];
+  std::vector<char*> bases[2];
+  for (const Schedule::Output& output : stage.outputs) {
+    buffers[0].push_back(targets[output.place.index]->Clone());
+    buffers[1].emplace_back(output.dtype, output.shape);
+  }
+  for (int side = 0; side < 2; ++side) {
+    for (const auto& [place, is_last_use] : stage.inputs) {
+      const Tensor* source = place.kind == Place::kKnown   ? &schedule.known[place.index]
+                             : place.kind == Place::kInput ? inputs[place.index]
+                                                           : targets[place.index];
+      const auto is_source = [&](auto& output) { return targets[output.place.index] == source; };
+      const auto output = std::find_if(stage.outputs.begin(), stage.outputs.end(), is_source);
+      if (output != stage.outputs.end()) {
+        source = &buffers[side ^ (place.kind == Place::kResult)][output - stage.outputs.begin()];
+      }
+      bases[side].push_back(const_cast<char*>(source->data<char>()));
+    }
+  }
+  int side = 0;
+  for (; advance(); side ^= 1) stage.loop.Execute(bases[side].data());
+  for (size_t i = 0; i < stage.outputs.size(); ++i) {
+    *targets[stage.outputs[i].place.index] = std::move(buffers[side][i]);
+  }
+}
+
 // The shapes, and the steering values, that a schedule was made for.
 class Signature {
  public:
@@ -164,13 +194,29 @@ class SpecializingCluster final : public Cluster {
   void Run(Tensor* const* inputs, uint64_t expiring, Tensor* outputs, ResourceManager& resources,
            RunEnvironment& environment) override {
     const size_t count = members_.input_types.size();
-    if (std::none_of(inputs, inputs + count, [](const Tensor* x) { return x->device(); })) {
+    if (AreOnHost(inputs)) {
       return RunOnHost({inputs, expiring, outputs, resources, environment});
     }
     std::vector<Tensor> copies(count);
     std::vector<Tensor*> pointers(count);
     for (size_t i = 0; i < count; ++i) pointers[i] = &(copies[i] = inputs[i]->ToHost());
     RunOnHost({pointers.data(), ~uint64_t{0}, outputs, resources, environment});
+  }
+
+  bool Repeat(Tensor* const* inputs, Tensor* const* targets, FunctionRef<bool()> advance) override {
+    const Entry* entry = AreOnHost(inputs) ? Find(inputs) : nullptr;
+    if (!entry || entry->schedule.stages.size() != 1) return false;
+    const Stage& stage = entry->schedule.stages[0];
+    const auto keeps_shape = [&](const Schedule::Output& output) {
+      const Tensor& target = *targets[output.place.index];
+      return target.shape() == output.shape && !target.device();
+    };
+    if (stage.kind != Stage::Kind::kLoop || stage.loop.size > kLongestRow ||
+        !std::all_of(stage.outputs.begin(), stage.outputs.end(), keeps_shape)) {
+      return false;
+    }
+    Alternate(entry->schedule, inputs, targets, advance);
+    return true;
   }
 
   void ListOps(std::vector<std::string>& ops) const override {
@@ -189,6 +235,11 @@ class SpecializingCluster final : public Cluster {
     Schedule schedule;
     std::atomic<const Entry*> next = nullptr;
   };
+
+  bool AreOnHost(Tensor* const* inputs) const {
+    const auto is_on_device = [](const Tensor* input) { return input->device() != nullptr; };
+    return std::none_of(inputs, inputs + members_.input_types.size(), is_on_device);
+  }
 
   void AddMember(Step& step) {
     const FusibleOp* fusible = FindFusible(step.node);

@@ -4,6 +4,7 @@
 // no loop runs by its own kernel.
 #pragma once
 
+#include "base/function_ref.h"
 #include "core/run_environment.h"
 #include "passes/program.h"
 
@@ -17,6 +18,10 @@ class Cluster : public RefCounted {
   // As Kernel::Compute, but an error names the member that failed.
   virtual void Run(Tensor* const* inputs, uint64_t expiring, Tensor* outputs,
                    ResourceManager& resources, RunEnvironment& environment) = 0;
+  // While `advance` returns true, runs and stores the outputs in `targets`, which may be among the
+  // inputs. Does nothing, and returns false, unless that is one small loop and no shape changes.
+  virtual bool Repeat(Tensor* const* inputs, Tensor* const* targets,
+                      FunctionRef<bool()> advance) = 0;
   virtual void ListOps(std::vector<std::string>& ops) const = 0;
 };
 

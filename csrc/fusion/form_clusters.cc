@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Step::Kind;
 
-constexpr int kMostMembers = 128;
+constexpr int kMostMembers = 256;
 constexpr size_t kMostInputsOfMember = 32;
 
 bool HasBuiltInKernel(const NodeSpec& node) {

@@ -118,7 +118,7 @@ bool HasFusibleTypes(const NodeSpec& node, Role role) {
   if (role == Role::kMap) {
     return node.input_types.back() == DType::kFloat32 || node.op->name.starts_with("Logical");
   }
-  const bool only_moves = role == Role::kReshape || role == Role::kBroadcast;
+  const bool only_moves = role == Role::kReshape || role == Role::kBroadcast || role == Role::kFill;
   return result == DType::kFloat32 || (only_moves && result == DType::kBool);
 }
 

@@ -7,6 +7,7 @@
 #include "core/convert.h"
 #include "graph/link.h"
 #include "runtime/callable.h"
+#include "runtime/light_loop.h"
 #include "runtime/profiler.h"
 
 namespace tfcore {
@@ -162,8 +163,6 @@ class Frame {
                              run_.environment);
   }
 
-  static bool IsHostScalar(const Tensor& tensor) { return tensor.rank() == 0 && !tensor.device(); }
-
   bool RunOnScalars(const Instruction& instruction, Tensor* outputs) {
     Tensor &x = At(instruction.inputs[0]), &y = At(instruction.inputs[1]);
     if (!IsHostScalar(x) || !IsHostScalar(y)) return false;
@@ -184,29 +183,11 @@ class Frame {
     instruction.cluster ? RunCluster(instruction, outputs) : RunKernel(instruction, outputs);
   }
 
-  // Evaluates a loop's condition without making a tensor, if it is that simple.
-  std::optional<bool> TestScalars(std::span<const Tensor> variables) {
-    if (!plan_.is_simple_test || run_.is_traced) return std::nullopt;
-    int64_t values[Plan::kMostSlotsOfSimpleTest];
-    for (size_t i = 0; i < variables.size(); ++i) {
-      if (plan_.parameters[i] < 0) continue;
-      if (!IsHostScalar(variables[i])) return std::nullopt;
-      values[plan_.parameters[i]] = ReadScalar(variables[i]);
-    }
-    const auto read = [&](Instruction::Operand operand) {
-      return operand >= 0 ? values[operand] : ReadScalar(plan_.constants[~operand]);
-    };
-    int64_t last = 0;
-    for (const Instruction& test : plan_.instructions) {
-      last = Apply(test.scalar_op, read(test.inputs[0]), read(test.inputs[1]));
-      values[test.first_output] = last;
-    }
-    return last != 0;
-  }
-
   // Whether a loop goes on, where this frame is that of its condition.
   bool Test(const Instruction& loop, std::span<const Tensor> variables) {
-    if (const std::optional<bool> verdict = TestScalars(variables)) return *verdict;
+    if (!run_.is_traced) {
+      if (const std::optional<bool> verdict = TestScalars(plan_, variables)) return *verdict;
+    }
     for (size_t i = 0; i < variables.size(); ++i) {
       if (Tensor* slot = parameter(i)) *slot = variables[i];
     }
@@ -256,7 +237,12 @@ class Frame {
     const std::span<Tensor> variables(outputs, instruction.inputs.size());
     for (size_t i = 0; i < variables.size(); ++i) variables[i] = Take(instruction, i);
     Frame condition(instruction.regions[0], run_), body(instruction.regions[1], run_);
-    for (; condition.Test(instruction, variables); run_.OnIteration()) {
+    for (int64_t step = 0; condition.Test(instruction, variables); run_.OnIteration()) {
+      // By now the shapes have settled, if they ever will, and the loop may be a long one.
+      if (step++ == 2 && !run_.is_traced &&
+          RunLightLoop(condition.plan_, body.plan_, variables, [&] { run_.OnIteration(); })) {
+        return;
+      }
       body.MoveIn(variables);
       body.Invoke(outputs);
       RequireLive(instruction, variables);

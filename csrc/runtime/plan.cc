@@ -5,6 +5,7 @@
 
 #include "core/device_registry.h"
 #include "graph/link.h"
+#include "runtime/light_loop.h"
 #include "runtime/placed_kernel.h"
 
 namespace tfcore {
@@ -104,7 +105,7 @@ class Compiler {
       plan_.parameters.push_back(last_use_[parameter->mark] == kUnused ? -1 : parameter->mark);
     }
     AssignFrees();
-    plan_.is_simple_test = IsSimpleTest();
+    plan_.is_light = IsLight(plan_);
     return std::move(plan_);
   }
 
@@ -184,19 +185,6 @@ class Compiler {
     }
     plan_.most_inputs = std::max(plan_.most_inputs, static_cast<int>(instruction.inputs.size()));
     plan_.instructions.push_back(std::move(instruction));
-  }
-
-  bool IsSimpleTest() const {
-    const auto is_test = [](const Instruction& instruction) {
-      return instruction.scalar_op >= ScalarOp::kLess && instruction.liveness.empty();
-    };
-    const auto is_scalar = [](const Tensor& constant) { return constant.rank() == 0; };
-    const std::vector<Instruction>& instructions = plan_.instructions;
-    return !instructions.empty() && plan_.num_slots <= Plan::kMostSlotsOfSimpleTest &&
-           plan_.results.size() == 1 &&
-           plan_.results[0].operand == instructions.back().first_output &&
-           std::all_of(instructions.begin(), instructions.end(), is_test) &&
-           std::all_of(plan_.constants.begin(), plan_.constants.end(), is_scalar);
   }
 
   void AssignFrees() {

@@ -39,9 +39,7 @@ struct Plan {
   std::list<NodeSpec> nodes;
   int num_slots = 0;
   int most_inputs = 0;
-  // Whether it is a few comparisons and logical ops, each with a `scalar_op`, and nothing else.
-  bool is_simple_test = false;
-  static constexpr int kMostSlotsOfSimpleTest = 64;
+  bool is_light = false;  // see runtime/light_loop.h
   // The slot of each parameter, or -1 for one that is never used.
   std::vector<int> parameters;
   struct Result {

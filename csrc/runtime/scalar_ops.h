@@ -25,6 +25,8 @@ enum class ScalarOp : uint8_t {
 // kNone unless the node is one of those, on int32, int64 or bool, and has the built-in kernel.
 ScalarOp ScalarOpOf(const NodeSpec& node);
 
+inline bool IsHostScalar(const Tensor& tensor) { return tensor.rank() == 0 && !tensor.device(); }
+
 // For a host tensor of one of those types.
 inline int64_t ReadScalar(const Tensor& scalar) {
   if (scalar.dtype() == DType::kInt32) return *scalar.data<int32_t>();

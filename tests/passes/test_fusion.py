@@ -47,10 +47,12 @@ def test_layer_norm_written_out(shape):
 
 def test_a_backward_graph_of_unknown_shapes_is_one_cluster():
     def build(*inputs):
+        for tensor in inputs:
+            tensor.set_shape([None, None])
         return tf.gradients(tf.reduce_mean(gelu(layer_norm(*inputs))), list(inputs))
 
     rng = np.random.default_rng(0)
-    shapes = [[(600, 40), (40,), (40,)], [(3, 5), (3, 1), ()], [(2, 1, 5), (4, 5), (1,)]]
+    shapes = [[(600, 40), (1, 40), (1, 40)], [(3, 5), (3, 1), (1, 1)], [(1, 5), (4, 5), (1, 1)]]
     batches = [[normal(rng, *shape) for shape in batch] for batch in shapes]
     assert is_one_cluster(check_unchanged(build, *batches, tolerance=1e-7))
 
@@ -137,6 +139,32 @@ def test_a_loop_overwrites_only_what_is_its_own(counter):
     i, last, previous = iterate(start, x)
     assert (i, start) == (15, 3)
     np.testing.assert_allclose([x, previous, last], np.take(expected, [0, -2, -1], 0), rtol=1e-5)
+
+
+LOOP_BODIES = {
+    "recurrence": lambda i, n, x, y: (i + 1, n, x * 0.9 + y, y),
+    "coupled": lambda i, n, x, y: (i + 2, n - 1, tf.tanh(x + y), x * 0.5 - tf.tanh(x + y)),
+    "normalised": lambda i, n, x, y: (i + 1, n, tf.nn.softmax(x + y), y),
+    "swapped": lambda i, n, x, y: (i + 1, n, y * 0.5 + x, x),
+    "twice": lambda i, n, x, y: (i + 1, n, *[x * 0.5 + y] * 2),
+    "counted": lambda i, n, x, y: (i + 1, n, x * 0.5 + tf.cast(i, tf.float32), y),
+    "counters": lambda i, n, x, y: (i * 2 + 1, n + i - i, x, y),
+    "shrinking": lambda i, n, x, y: (i + 1, n, x[1:] * 2.0, y),
+}
+
+
+@pytest.mark.parametrize("name", LOOP_BODIES)
+def test_light_loops_give_what_eager_ones_do(name):
+    def iterate(*variables):
+        shapes = [tf.TensorShape(None)] * 4
+        return tf.while_loop(lambda i, n, *_: i < n, LOOP_BODIES[name], variables, shapes)
+
+    traced = tf.function(iterate)
+    x, y = map(tf.constant, normal(np.random.default_rng(0), 2, 16))
+    for steps in (0, 2, 3, 20, 21):
+        arguments = tf.constant(0), tf.constant(steps), x, y
+        for actual, expected in zip(traced(*arguments), iterate(*arguments), strict=True):
+            np.testing.assert_array_equal(actual, expected, strict=True)
 
 
 def test_counters_wrap_and_need_not_be_scalars():
