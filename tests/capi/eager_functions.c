@@ -1,5 +1,6 @@
 /* Functions, and the ops that call them. */
 #include "eager.h"
+#include "tensorflow/c/c_api_experimental.h"
 
 static TF_Output parameter(TF_Graph* graph, TF_DataType type) {
   TF_OperationDescription* description = describe(graph, "Placeholder", 0, NULL);

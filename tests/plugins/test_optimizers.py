@@ -18,7 +18,7 @@ with tf.Graph().as_default(), v1.Session() as session:
     print(session._core.make_callable([x._id], [y._id], []).compiled_ops())
 """
     site.build(PROBE, "probe", "-DCHANGES=params->optimizer_configs->constant_folding = 1")
-    assert site.run(code).stdout == "['Exp', 'AddV2']\n"
+    assert site.run(code).stdout == "['_Fused', 'Exp', 'AddV2']\n"
     assert site.run(code, TFCORE_DISABLE_PLUGINS="probe.so").stdout == "['AddV2']\n"
 
 
