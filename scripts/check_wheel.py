@@ -1,4 +1,4 @@
-"""Inspect a tfcore wheel without running it: its tag, exports, dependencies and stray paths."""
+"""Inspect one of our wheels without running it: its tag, exports, dependencies and stray paths."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ _ELF, _MACH_O = b"\x7fELF", b"\xcf\xfa\xed\xfe"
 _MACHINES = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64"}
 _MACH_O_MACHINES = {0x01000007: "x86_64", 0x0100000C: "aarch64"}
 _C_API = r"(TFE?|TFCORE)_\w+|_ZN10tensorflow\d+TFE_\w+|tensorflow"
+_CUDA_PLUGIN = "tfcore-plugins/libtfcore_cuda.so"
 # For each kind of library, the names that it may export. libtfcore's C++ serves our other ones.
 _EXPORTS = {
     r"tfcore/_core\..*": r"PyInit__core",
@@ -30,6 +31,7 @@ _EXPORTS = {
         r"|__cxa_get_globals(_fast)?"
     ),
     r"tfcore/lib/libtensorflow(_cc|_framework)?\.so(\.2)?": rf"{_C_API}|TSL_\w+",
+    _CUDA_PLUGIN: r"SE_InitPlugin|TF_InitKernel",
     # `auditwheel repair` adds the C++ runtime to a musllinux wheel.
     r"tfcore\.libs/.*": r".*",
 }
@@ -39,6 +41,7 @@ class Wheel:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.python_tag, _, platforms = path.stem.split("-")[-3:]
+        self.is_cuda = path.name.startswith("tfcore_cuda-")
         self.platform_tags = platforms.split(".")
         with zipfile.ZipFile(path) as archive:
             self.files = {name: archive.read(name) for name in archive.namelist()}
@@ -104,6 +107,28 @@ def c_library_problems(wheel: Wheel) -> Iterator[str]:
                 yield f"the shim {name} lacks {len(missing)} functions, such as {min(missing)}"
 
 
+def cuda_problems(wheel: Wheel) -> Iterator[str]:
+    plugin = wheel.elves.get(_CUDA_PLUGIN)
+    if plugin is None:
+        yield f"it lacks {_CUDA_PLUGIN}"
+        return
+    if plugin.get_section_by_name(".nv_fatbin") is None:
+        yield "the plugin holds no code for a GPU"
+    for name in {"SE_InitPlugin", "TF_InitKernel"}.difference(_exports(plugin)):
+        yield f"the plugin lacks {name}"
+    table = plugin.get_section_by_name(".dynsym")
+    for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+        if re.match(r"_Z.*6tfcore|cu[A-Z]|cuda|cublas|cudnn|nccl", symbol.name):
+            yield f"the plugin needs {symbol.name} to load"
+
+
+def nccl_problems(wheel: Wheel) -> Iterator[str]:
+    for name, data in wheel.files.items():
+        # Four letters alone could turn up in compressed code.
+        if found := re.search(rb"(lib|nvidia.)nccl|nccl[A-Z][a-z]{2}\w*|NCCL[ _]\w*", data):
+            yield f"{name} mentions {found[0].decode()}"
+
+
 def path_problems(wheel: Wheel, forbidden: Sequence[str]) -> Iterator[str]:
     for path in forbidden:
         # The same letters may stand inside another path, as /src/ does in Eigen/src/.
@@ -132,6 +157,10 @@ def audit_problems(wheel: Wheel) -> Iterator[str]:
         yield f"auditwheel failed: {(result.stdout + result.stderr).strip()[-500:]}"
         return
     report = json.loads(result.stdout)
+    if wheel.is_cuda and "libtfcore.so" in report["external_libs"]:
+        # The CPU wheel has that library, so only the symbols' versions decide.
+        del report["external_libs"]["libtfcore.so"]
+        report["overall_tag"] = report["sym_tag"]
     allowed = _libc_version(report["overall_tag"])
     for tag in wheel.platform_tags:
         claimed = _libc_version(tag)
@@ -156,6 +185,7 @@ def main() -> int:
         "--forbid", action="append", default=[], metavar="DIR", help="a folder of the build"
     )
     parser.add_argument("--sanitized", action="store_true", help="it needs a sanitizer's runtime")
+    parser.add_argument("--no-nccl", action="store_true", help="it must have no trace of NCCL")
     args = parser.parse_args()
     try:
         wheel = Wheel(args.wheel)
@@ -169,9 +199,13 @@ def main() -> int:
         ("the tag matches the machine code", tag_problems, None),
         ("auditwheel passes", audit_problems, no_audit),
         ("only intended symbols are exported", export_problems, no_symbols),
-        ("the C library is whole", c_library_problems, None),
+        ("the plugin is whole, and loads without NVIDIA's libraries", cuda_problems, None)
+        if wheel.is_cuda
+        else ("the C library is whole", c_library_problems, None),
         ("no build path is left", lambda wheel: path_problems(wheel, args.forbid), None),
     ]
+    if args.no_nccl:
+        checks.append(("nothing names NCCL", nccl_problems, None))
     failed = False
     for title, check, reason_to_skip in checks:
         if reason_to_skip:

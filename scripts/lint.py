@@ -17,6 +17,7 @@ from tfcore_build.project import ROOT, BuildError, say
 from tfcore_build.provision import conda_program
 
 _BUILD_DIR = ROOT / "build" / "lint"
+_CUDA = "plugins/cuda"
 
 
 def git(*arguments: str) -> list[str]:
@@ -35,7 +36,7 @@ def passes(*command: str | Path) -> bool:
 def latest_changed(sources: Sequence[str], limit: int) -> list[str]:
     """Return the sources that changed last, counting a header's change as its source's."""
     changed = [*git("diff", "--name-only", "HEAD"), *git("ls-files", "-o", "--exclude-standard")]
-    changed += git("log", "--name-only", "--format=", "--max-count=200", "--", "csrc")
+    changed += git("log", "--name-only", "--format=", "--max-count=200", "--", "csrc", _CUDA)
     names = dict.fromkeys(name.removesuffix(".h").removesuffix(".cc") + ".cc" for name in changed)
     return [name for name in names if name in sources][:limit]
 
@@ -49,9 +50,14 @@ def compile_commands() -> list[str]:
     run(command, "CMake cannot configure the project.")
     database = _BUILD_DIR / "compile_commands.json"
     entries = {entry["file"]: entry for entry in json.loads(database.read_text(encoding="utf-8"))}
+    # The CUDA plugin is read as the tests compile it: against its stand-in for NVIDIA's headers.
+    flags = ["-std=c++20", "-DTFC_ARCHITECTURES=80", "-DTFC_WITH_NCCL", "-Icsrc", "-Icsrc/include"]
+    flags += [f"-I{_CUDA}/src", f"-I{_CUDA}/stand_in/include"]
+    for file in (str(ROOT / name) for name in files(f"{_CUDA}/*.cc")):
+        entries[file] = {"directory": str(ROOT), "file": file, "arguments": ["c++", *flags, file]}
     database.write_text(json.dumps(list(entries.values())), encoding="utf-8")
     names = [os.path.relpath(file, ROOT) for file in entries]
-    return sorted(name for name in names if name.startswith("csrc"))
+    return sorted(name for name in names if name.startswith(("csrc", _CUDA)))
 
 
 def clang_tidy(limit: int | None) -> bool:

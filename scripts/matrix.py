@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import ctypes.util
 import json
 import os
 import platform
@@ -18,7 +19,8 @@ from pathlib import Path
 import shared_cases
 from tfcore_build.building import build, build_sdist
 from tfcore_build.commands import Command, clean_environment, run
-from tfcore_build.environments import Environment, install_wheel
+from tfcore_build.cuda_toolkit import CUBLAS, CUDNN, NCCL
+from tfcore_build.environments import Environment, add_wheel, install_wheel
 from tfcore_build.project import ROOT, BuildError, dependency_group, say
 from tfcore_build.provision import PIP_INSTALL, debian_program
 from tfcore_build.recipe import Recipe
@@ -129,9 +131,20 @@ def dynamic_kernels(scratch: Path) -> None:
 
 @row
 def cuda(scratch: Path) -> None:
-    """cuda builds, with and without NCCL."""
-    build(Recipe.make(["cuda"]), scratch)
-    build(Recipe.make(["cuda", "nonccl"]), scratch)
+    """cuda builds and leaves the CPU wheel alone, also with nonccl and NVIDIA's PyPI packages."""
+    plain = build(Recipe.make(), scratch / "plain")[0]
+    recipe = Recipe.make(["cuda"])
+    wheel, _, plugin = build(recipe, scratch / "cuda")
+    require(wheel.read_bytes() == plain.read_bytes(), "`cuda` changes the CPU wheel")
+    build(Recipe.make(["cuda", "nonccl"], cuda_toolkit="pypi"), scratch / "nonccl")
+
+    # Only a machine with a driver has a use for NVIDIA's libraries.
+    libraries = [CUBLAS, CUDNN, NCCL] if ctypes.util.find_library("cuda") else []
+    extra = [*dependency_group("test"), *(library.requirement for library in libraries)]
+    environment = install_wheel(wheel, scratch / "env", recipe.python, extra=extra)
+    add_wheel(environment, plugin, recipe.python)
+    show([environment.python, *_OP_TESTS[:-1], "tests/cuda"], {"TFCORE_DEVICE_ROUNDS": "100"})
+    run_small_cases(environment)
 
 
 @row
@@ -141,7 +154,7 @@ def model_sized(scratch: Path) -> None:
         raise Skipped(f"there is no {shared_cases.MODELS}")
     cases = shared_cases.generated(["keras3_mobilenet_v2"])
     recipe = Recipe.make(models=[cases[0] / "saved_model"])
-    wheel, _ = build(recipe, scratch)
+    wheel = build(recipe, scratch)[0]
     size = wheel.stat().st_size
     require(size <= _MOBILENET_WHEEL_BYTES, f"the wheel has {size} bytes")
     environment = install(recipe, wheel, scratch)
@@ -156,7 +169,7 @@ def no_avx(scratch: Path) -> None:
         raise Skipped("this is not an x86-64 machine")
     qemu: Command = [debian_program("qemu-x86_64-static", "qemu-user-static"), "-cpu", "Nehalem"]
     recipe = Recipe.make()
-    wheel, _ = build(recipe, scratch)
+    wheel = build(recipe, scratch)[0]
     emulated = (qemu, recipe.python.executable)
     environment = install_wheel(wheel, scratch / "env", recipe.python, emulated=emulated)
     require_isa(environment, "baseline", scratch)
@@ -195,7 +208,7 @@ def asan(scratch: Path) -> None:
 
 def _portable_wheel(scratch: Path, version: str, numpy: str) -> None:
     recipe = Recipe.make(["manylinux"], python=version)
-    wheel, _ = build(recipe, scratch / "dist")
+    wheel = build(recipe, scratch / "dist")[0]
     # The version keeps pip to this wheel, and --only-binary keeps it from compiling anything.
     wanted = [f"tfcore=={wheel.name.split('-')[1]}", numpy, *dependency_group("test")]
     options = ["--find-links=dist", "--only-binary=:all:"]
@@ -220,7 +233,7 @@ def manylinux_newest(scratch: Path) -> None:
 def reproducible(scratch: Path) -> None:
     """pip builds the same bytes as the driver, from the sdist, in another folder, with no cache."""
     recipe = Recipe.make()
-    wheel, _ = build(recipe, scratch / "here")
+    wheel = build(recipe, scratch / "here")[0]
     sdist = build_sdist(recipe.python, scratch)
     python = pip_install(recipe.python.executable, scratch, "pip")
     command: Command = [python, "-m", "pip", "wheel", "--quiet", "--no-deps", "--no-cache-dir"]

@@ -8,7 +8,7 @@ import sys
 from scikit_build_core import build as _upstream
 from scikit_build_core.build import build_sdist, get_requires_for_build_sdist
 
-from .project import ROOT, BuildError
+from .project import ROOT, BuildError, say
 from .recipe import Recipe
 
 __all__ = [
@@ -33,6 +33,8 @@ def _settings(given: Settings | None, *, prepare: bool = False) -> Settings:
             raise BuildError(f"{name} gives no wheel. Run `nox -s build -- --target={name}`.")
         if prepare:
             recipe.prepare()
+            if recipe.cuda:
+                say("note: pip builds the CPU wheel only. Run `nox -s build -- --config=cuda`.")
     except BuildError as error:
         sys.exit(f"tfcore: {error}")
     # pip's new environment makes CMake start afresh each time, so keep off the driver's folder.

@@ -11,14 +11,16 @@ import tarfile
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .commands import run
-from .compiling import build_tools, compile_wheel, log_file
+from .compiling import build_tools, compile_cuda_wheel, compile_wheel, log_file
 from .project import ROOT, BuildError, pyproject, say
 from .pythons import Python
 from .recipe import Recipe
-from .verifying import sanitizer_environment, verify
+from .verifying import sanitizer_environment, verify, verify_cuda
 
 _BUILD_SDIST = """
 import sys
@@ -28,7 +30,10 @@ print(build_sdist(sys.argv[1]))
 
 
 def build(recipe: Recipe, out: Path) -> list[Path]:
-    """Write the C library, and the wheel if the target has one. Only checked files reach `out`."""
+    """Write the wheel if the target has one, the C library, and under `cuda` the backend's wheel.
+
+    Returns them in that order. Only checked files reach `out`.
+    """
     start = time.monotonic()
     plan = recipe.plan
     target = f" for {plan.target.name}" if plan.target else ""
@@ -36,21 +41,26 @@ def build(recipe: Recipe, out: Path) -> list[Path]:
     recipe.prepare()
     preload = sanitizer_environment(recipe)
     _make_folder(out)
-    build_tools(recipe.python)
+    tools = build_tools(recipe.python)
+    if recipe.cuda:
+        recipe.cuda.prepare(tools)
 
     written = []
     with tempfile.TemporaryDirectory(prefix="tfcore-build-") as scratch:
         wheel = compile_wheel(recipe, Path(scratch))
-        try:
-            verify(recipe, wheel, Path(scratch))
-        except BuildError as error:
-            kept = shutil.copy(wheel, recipe.build_dir)
-            raise BuildError(f"{error}\nThe rejected wheel is {kept}") from None
+        with _keeping_rejected(wheel, recipe.build_dir):
+            environment = verify(recipe, wheel, Path(scratch))
         if plan.gives_wheel:
             written.append(Path(shutil.copy(wheel, out)))
         system = plan.target.name if plan.target else f"{sys.platform}-{platform.machine()}"
         name = f"libtfcore-{pyproject()['project']['version']}-{system}"
         written.append(write_c_library(wheel, out / f"{name}.tar.gz"))
+        if recipe.cuda and environment:
+            say(f"building the CUDA backend with {recipe.cuda.toolkit.description}")
+            plugin = compile_cuda_wheel(recipe, recipe.cuda, Path(scratch) / "cuda")
+            with _keeping_rejected(plugin, recipe.cuda.project_dir):
+                verify_cuda(recipe, plugin, environment, Path(scratch))
+            written.append(Path(shutil.copy(plugin, out)))
 
     for path in written:
         say(f"wrote    {path} ({path.stat().st_size / 1e6:.2f} MB)")
@@ -58,6 +68,14 @@ def build(recipe: Recipe, out: Path) -> list[Path]:
         say("run with " + " ".join(f"{name}='{value}'" for name, value in preload.items()))
     say(f"done in {time.monotonic() - start:.0f} s; the full log is in {log_file(recipe)}")
     return written
+
+
+@contextmanager
+def _keeping_rejected(wheel: Path, folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BuildError as error:
+        raise BuildError(f"{error}\nThe rejected wheel is {shutil.copy(wheel, folder)}") from None
 
 
 def build_sdist(python: Python, out: Path) -> Path:

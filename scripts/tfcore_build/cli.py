@@ -35,6 +35,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--out", type=Path, default=ROOT / "dist", metavar="DIR", help="default: dist")
     add("--python", help="the Python to build for: a version, such as 3.13, or a path")
+    add("--cuda-archs", metavar="LIST", help="the GPU architectures for `cuda`, such as 80,90")
+    add("--cuda-toolkit", metavar="DIR", help="the toolkit for `cuda`: its folder, or `pypi`")
     instead = parser.add_mutually_exclusive_group().add_argument
     instead("--list-configs", action="store_true", help="describe the profiles and targets")
     instead("--dry-run", action="store_true", help="show what the command resolves to")
@@ -53,7 +55,9 @@ def _execute(args: argparse.Namespace) -> None:
         build_sdist(find_python(args.python), args.out)
     else:
         configs = [os.environ.get("TFCORE_CONFIG", ""), *args.config]
-        recipe = Recipe.make(configs, args.target, args.ops_from, args.python)
+        recipe = Recipe.make(
+            configs, args.target, args.ops_from, args.python, args.cuda_toolkit, args.cuda_archs
+        )
         if args.dry_run:
             say(dry_run(recipe, args.out))
         else:

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from .commands import clean_environment, run
+from .cuda import CudaRecipe
 from .project import ROOT, BuildError, dependency_group, pyproject, say
 from .provision import python_tools
 from .pythons import Python
@@ -49,15 +50,26 @@ def log_file(recipe: Recipe) -> Path:
 
 def compile_wheel(recipe: Recipe, folder: Path) -> Path:
     """Build the wheel into an empty folder."""
+    recipe.build_dir.mkdir(parents=True, exist_ok=True)
+    return _run_backend(recipe, ROOT, recipe.settings(), log_file(recipe), folder)
+
+
+def compile_cuda_wheel(recipe: Recipe, cuda: CudaRecipe, folder: Path) -> Path:
+    project = cuda.project_dir
+    return _run_backend(recipe, project, cuda.settings(), project / "build.log", folder)
+
+
+def _run_backend(
+    recipe: Recipe, project: Path, settings: dict[str, str], log_path: Path, folder: Path
+) -> Path:
     tools = build_tools(recipe.python)
     verbose = "verbose_logs" in recipe.plan.names
     progress = _Progress()
-    recipe.build_dir.mkdir(parents=True, exist_ok=True)
     with (
-        log_file(recipe).open("w", encoding="utf-8", buffering=1) as log,
+        log_path.open("w", encoding="utf-8", buffering=1) as log,
         subprocess.Popen(
-            [tools, "-I", "-u", "-c", _BUILD_WHEEL, folder, json.dumps(recipe.settings())],
-            cwd=ROOT,
+            [tools, "-I", "-u", "-c", _BUILD_WHEEL, folder, json.dumps(settings)],
+            cwd=project,
             env=clean_environment() | {"NINJA_STATUS": "[%f/%t] "},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -74,8 +86,8 @@ def compile_wheel(recipe: Recipe, folder: Path) -> Path:
                 progress.show(int(step[1]), int(step[2]))
     progress.close()
     if process.returncode != 0:
-        excerpt = first_errors(log_file(recipe).read_text(encoding="utf-8"))
-        raise BuildError(f"the build failed. The full log is in {log_file(recipe)}\n{excerpt}")
+        excerpt = first_errors(log_path.read_text(encoding="utf-8"))
+        raise BuildError(f"the build failed. The full log is in {log_path}\n{excerpt}")
     return next(folder.glob("*.whl"))
 
 

@@ -29,6 +29,7 @@ def list_configs(catalog: Catalog) -> str:
 def dry_run(recipe: Recipe, out: Path) -> str:
     plan = recipe.plan
     products = ["a wheel"] * plan.gives_wheel + ["the C library"]
+    products += ["the CUDA wheel"] * bool(recipe.cuda)
     rows = [
         ("profiles", ", ".join(plan.names)),
         ("target", plan.target.name if plan.target else "this machine"),
@@ -38,6 +39,7 @@ def dry_run(recipe: Recipe, out: Path) -> str:
     for packages in recipe.toolchain.packages:
         state = "cached" if is_complete(packages.prefix) else "fetches"
         rows.append((state, f"{' '.join(packages.specs)} ({packages.subdir})"))
+    rows += recipe.cuda.describe() if recipe.cuda else []
     rows.append(("kernels", f"of {len(recipe.ops)} ops" if recipe.ops else "all"))
     rows.append(("writes", f"{' and '.join(products)} to {out}"))
     rows += [("note", note) for p in plan.profiles if (note := p.notice or p.unavailable)]

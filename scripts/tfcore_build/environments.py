@@ -49,10 +49,18 @@ def install_wheel(
     what = f"{', '.join(requirements)} from PyPI"
     command: Command = [*pip, *platforms, "--target", shared, *requirements]
     fill_once(shared, what, lambda: run(command, f"cannot fetch {what}."))
-    command = [*pip, *platforms, "--no-index", "--no-deps", "--no-compile", "--target", site, wheel]
-    run(command, f"pip refuses {wheel.name}.")
+    add_wheel(environment, wheel, python, platforms)
     (site / "requirements.pth").write_text(f"{shared}\n", encoding="utf-8")
     return environment
+
+
+def add_wheel(
+    environment: Environment, wheel: Path, python: Python, options: Sequence[str] = ()
+) -> None:
+    """Install the wheel without what it requires."""
+    pip: Command = [build_tools(python), *PIP_INSTALL, "--only-binary=:all:", *options]
+    pip = [*pip, "--no-index", "--no-deps", "--no-compile", "--target", environment.site_packages]
+    run([*pip, wheel], f"pip refuses {wheel.name}.")
 
 
 def _make_emulated(environment: Environment, qemu: Command, interpreter: Path) -> None:

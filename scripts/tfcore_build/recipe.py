@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .cuda import CudaRecipe
 from .model_ops import ops_for_models
 from .profiles import Plan, resolve, split_names
 from .project import ROOT, BuildError, say
@@ -21,6 +22,7 @@ class Recipe:
     toolchain: Toolchain
     models: Sequence[Path]
     ops: Sequence[str]  # empty in a full build
+    cuda: CudaRecipe | None = None
 
     @classmethod
     def make(
@@ -29,12 +31,20 @@ class Recipe:
         target: str | None = None,
         models: Sequence[Path] = (),
         python: str | None = None,
+        cuda_toolkit: str | None = None,
+        cuda_archs: str | None = None,
     ) -> Recipe:
         plan = resolve(split_names(configs), target)
         ops = ops_for_models(models) if models else []
         found = find_python(python)
         models = [model.absolute() for model in models]
-        return cls(plan, found, toolchain_for(plan, found), models, ops)
+        toolchain = toolchain_for(plan, found)
+        if "cuda" not in plan.names and (cuda_toolkit or cuda_archs):
+            raise BuildError("--cuda-toolkit and --cuda-archs need --config=cuda.")
+        cuda = (
+            CudaRecipe.make(toolchain, cuda_toolkit, cuda_archs) if "cuda" in plan.names else None
+        )
+        return cls(plan, found, toolchain, models, ops, cuda)
 
     @classmethod
     def from_environment(cls) -> Recipe:
@@ -55,7 +65,8 @@ class Recipe:
 
     def defines(self) -> dict[str, str]:
         defines = {
-            "TFCORE_CONFIGS": ";".join(self.plan.names),
+            # `cuda` has a wheel of its own, and leaves no trace in this one.
+            "TFCORE_CONFIGS": ";".join(name for name in self.plan.names if name != "cuda"),
             "TFCORE_TARGET": self.plan.target.name if self.plan.target else "",
             "TFCORE_SELECTED_OPS": ";".join(self.ops),
             "TFCORE_PYTHON": "ON" if self.plan.gives_wheel else "OFF",
@@ -79,4 +90,6 @@ class Recipe:
                 raise BuildError(f"cannot build `{profile.name}`: {profile.unavailable}")
             if profile.notice:
                 say(f"note: {profile.notice}")
+        if self.cuda:
+            self.cuda.require_supported()
         self.toolchain.prepare()

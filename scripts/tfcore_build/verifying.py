@@ -6,24 +6,26 @@ from pathlib import Path
 
 from .commands import run
 from .compiling import build_tools
-from .environments import install_wheel
+from .environments import Environment, add_wheel, install_wheel
 from .project import ROOT, BuildError, cache_dir, say
 from .recipe import Recipe
 
 _SCRIPTS = ROOT / "scripts"
 
 
-def verify(recipe: Recipe, wheel: Path, scratch: Path) -> None:
-    """Inspect the wheel, then run a model from it. Prints a line for each check."""
-    options = [f"--forbid={path}" for path in (ROOT, cache_dir(), scratch)]
-    preload = sanitizer_environment(recipe)
-    if preload:
-        options.append("--sanitized")
+def _inspect(recipe: Recipe, wheel: Path, scratch: Path, *options: str) -> None:
+    forbidden = [f"--forbid={path}" for path in (ROOT, cache_dir(), scratch)]
     command = [build_tools(recipe.python), _SCRIPTS / "check_wheel.py", wheel]
-    say(run([*command, *options], f"{wheel.name} failed a check.").rstrip())
+    say(run([*command, *forbidden, *options], f"{wheel.name} failed a check.").rstrip())
+
+
+def verify(recipe: Recipe, wheel: Path, scratch: Path) -> Environment | None:
+    """Inspect the wheel, then run a model from it, and return where. Prints each check."""
+    preload = sanitizer_environment(recipe)
+    _inspect(recipe, wheel, scratch, *["--sanitized"] * bool(preload))
     if not recipe.plan.gives_wheel:
         say("skipped  running a model: the library runs only on its target")
-        return
+        return None
 
     emulated = recipe.toolchain.emulated_python()
     environment = install_wheel(wheel, scratch / "env", recipe.python, emulated=emulated)
@@ -32,6 +34,23 @@ def verify(recipe: Recipe, wheel: Path, scratch: Path) -> None:
     said = run(command, f"a model does not run from {wheel.name}.", env=preload, cwd=scratch)
     for line in said.splitlines():
         say(f"checked  {line}, {where}")
+    return environment
+
+
+def verify_cuda(recipe: Recipe, wheel: Path, environment: Environment, scratch: Path) -> None:
+    """Inspect the backend's wheel, and add it to the CPU wheel's environment.
+
+    NVIDIA's libraries are left out, as they would take gigabytes.
+    """
+    _inspect(recipe, wheel, scratch, *["--no-nccl"] * ("nonccl" in recipe.plan.names))
+    add_wheel(environment, wheel, recipe.python)
+    failure = f"tfcore does not work with {wheel.name}."
+    for script in ([_SCRIPTS / "cuda_smoke_test.py"], [_SCRIPTS / "smoke_test.py", *recipe.models]):
+        command = [environment.python, *script]
+        for line in run(
+            command, failure, env=sanitizer_environment(recipe), cwd=scratch
+        ).splitlines():
+            say(f"checked  {line}, with the CUDA wheel")
 
 
 def sanitizer_environment(recipe: Recipe) -> dict[str, str]:

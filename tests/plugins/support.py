@@ -65,9 +65,9 @@ class Site:
         """Runs the code after `import tfcore as tf`. Options in capitals set the environment."""
         return self.python("-c", f"import tfcore as tf\n{code}", **options)
 
-    def pytest(self, path):
+    def pytest(self, *paths):
         """Runs tests that need the plugins of this site, and requires that none is skipped."""
-        options = ["-q", "-p", "no:cacheprovider", "--noconftest", path]
+        options = ["-q", "-p", "no:cacheprovider", *paths]
         env = {"TFCORE_STRICT_PLUGINS": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
         assert "skipped" not in self.python("-B", "-m", "pytest", *options, **env).stdout
 

@@ -50,6 +50,11 @@ def test_the_suite_passes_on_slow_streams(site, source):
     site.pytest(Path(__file__).with_name("device_suite.py"))
 
 
+def test_the_kernels_agree_with_the_cpus(site):
+    site.build(EXAMPLE, "device")
+    site.pytest(Path(__file__).with_name("kernel_suite.py"))
+
+
 def test_the_caller_runs_ahead_of_the_stream(site):
     site.build(EXAMPLE, "device")
     # Each task takes an hour, so the process ends only if nothing waits for one.

@@ -71,3 +71,17 @@ def test_a_tag_older_than_its_symbols(make_wheel):
     assert not list(check_wheel.audit_problems(make_wheel(source, tag=f"manylinux_2_39_{MACHINE}")))
     [problem] = check_wheel.audit_problems(make_wheel(source, tag=f"manylinux_2_17_{MACHINE}"))
     assert "GLIBC_2.25" in problem
+
+
+def test_a_cuda_plugin_that_is_not_whole(make_wheel):
+    source = 'int cudaFree(void*);\nint TF_InitKernel(void) { return cudaFree("libnccl.so.2"); }'
+    wheel = make_wheel(source)
+    assert list(check_wheel.cuda_problems(wheel)) == ["it lacks tfcore-plugins/libtfcore_cuda.so"]
+    wheel.elves["tfcore-plugins/libtfcore_cuda.so"] = wheel.elves["tfcore/lib/libtfcore.so"]
+    assert list(check_wheel.cuda_problems(wheel)) == [
+        "the plugin holds no code for a GPU",
+        "the plugin lacks SE_InitPlugin",
+        "the plugin needs cudaFree to load",
+    ]
+    assert list(check_wheel.nccl_problems(wheel)) == ["tfcore/lib/libtfcore.so mentions libnccl"]
+    assert not list(check_wheel.nccl_problems(make_wheel()))
