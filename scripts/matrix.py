@@ -242,6 +242,15 @@ def reproducible(scratch: Path) -> None:
     require(same, "the two wheels differ")
 
 
+@row
+def tsan(scratch: Path) -> None:
+    """The concurrency tests and the op tests pass, and ThreadSanitizer finds no race."""
+    recipe = Recipe.make(["tsan"])
+    environment = install(recipe, build(recipe, scratch)[0], scratch)
+    command: Command = [environment.python, *_OP_TESTS, "tests/concurrency"]
+    show(command, sanitizer_environment(recipe))
+
+
 def _add_plain_rows(configs: Sequence[str]) -> None:
     for config in configs:
 
@@ -252,7 +261,7 @@ def _add_plain_rows(configs: Sequence[str]) -> None:
         ROWS[config] = plain
 
 
-_add_plain_rows(["native", "dbg", "tsan"])
+_add_plain_rows(["native", "dbg"])
 
 
 def run_row(name: str) -> str:

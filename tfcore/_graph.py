@@ -12,6 +12,7 @@ from tfcore import _context, _core, errors
 from tfcore._apply import infer_attrs
 from tfcore._attrs import Attr, encode_undeclared_attr
 from tfcore._device import nested_name
+from tfcore._locks import new_lock
 from tfcore._operand import Operand
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._schema import OpSchema, get_schema
@@ -49,7 +50,7 @@ class Graph:
         self._operations: dict[int, Operation] = {}
         self._collections: dict[Any, list[Any]] = {}
         self._name_uses: dict[str, int] = {}
-        self._naming_lock = threading.Lock()
+        self._naming_lock = new_lock()
         self._scopes = _Scopes()
         self._finalized = False
         self._callees: dict[Any, str] = {}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from tfcore import _core, _protos, errors
 from tfcore._graph import Graph
 from tfcore._importer import AllowedPaths, import_serialized, places_of
+from tfcore._locks import cached_property
 from tfcore._operation import Operation, SymbolicTensor
 from tfcore._protos import FilePath
 from tfcore._spec import TensorSpec
@@ -129,7 +129,7 @@ class StoredModel:
         )
 
     def path_of(self, name: str) -> bytes:
-        return os.fsencode(os.path.join(self.directory, name))
+        return os.path.join(_core.model_folder(os.fsencode(self.directory)), os.fsencode(name))
 
     @cached_property
     def graph(self) -> Graph:

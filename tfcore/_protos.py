@@ -7,18 +7,18 @@ that users hold. Those classes live in a pool of their own, so they cannot clash
 from __future__ import annotations
 
 import os
-import threading
 from functools import cache
 from typing import Any
 
 from tfcore import _core
+from tfcore._locks import new_lock
 
 FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 # Large, or seldom needed: `decode` leaves these as bytes where they are nested.
 _OPAQUE = ("GraphDef", "OpList", "TensorProto", "FunctionSpec", "SavedConcreteFunction")
 
-_pool_lock = threading.Lock()
+_pool_lock = new_lock()
 
 
 def decode(name: str, data: bytes) -> Any:

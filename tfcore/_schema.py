@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import namedtuple
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 from tfcore import _core, _dtypes, errors
 from tfcore._attrs import Attr, decode_attr
 from tfcore._dtypes import DType
+from tfcore._locks import cached_property
 
 
 class ArgSchema:

@@ -408,7 +408,12 @@ class Variable(Operand):
         return text + ">"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.read_value(), self._trainable, self._name, self._shape)
+        options = {
+            "constraint": self._constraint,
+            "synchronization": self._synchronization,
+            "aggregation": self._aggregation,
+        }
+        return _restore, (self.read_value(), self._trainable, self._name, self._shape, options)
 
 
 class _Updated(Variable):
@@ -425,5 +430,11 @@ class _Updated(Variable):
         return "UnreadVariable"
 
 
-def _restore(value: Tensor, trainable: bool, name: str, shape: TensorShape) -> Variable:
-    return Variable(value, trainable, name=name, shape=shape)
+def _restore(
+    value: Tensor,
+    trainable: bool,
+    name: str,
+    shape: TensorShape,
+    options: dict[str, Any] | None = None,
+) -> Variable:
+    return Variable(value, trainable, name=name, shape=shape, **(options or {}))

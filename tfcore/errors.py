@@ -135,5 +135,17 @@ class UnauthenticatedError(_CodedError, code=UNAUTHENTICATED):
 
 
 def _from_code(code: int, message: str) -> OpError:
-    """The exception for a C++ `Error`. The extension module calls this."""
     return _CLASSES.get(code, UnknownError)(None, None, message)
+
+
+def _from_runtime(code: int, message: str) -> BaseException:
+    """The exception for a C++ `Error`. The extension module calls this."""
+    if code == CANCELLED:
+        from threading import get_ident
+
+        from tfcore import _core
+
+        # Pipelines are cancelled at exit. This ends a daemon thread that reads one without a word.
+        if _core.exiting_thread not in (None, get_ident()):
+            return SystemExit()
+    return _from_code(code, message)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/mutex.h"
+#include "base/platform/fork.h"
 #include "base/platform/platform.h"
 
 namespace tfcore {
@@ -40,6 +41,7 @@ void Retire(BackgroundWork* work) {
 
 void RunThread(void* argument) {
   auto* work = static_cast<BackgroundWork*>(argument);
+  platform::EnterRuntime();  // until the thread ends
   work->Work();
   Retire(work);
 }

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "base/platform/fork.h"
+
 namespace tfcore {
 namespace {
 
@@ -12,6 +14,7 @@ std::atomic<void (*)()> interrupt_check{nullptr};
 void SetInterruptCheck(void (*check)()) { interrupt_check.store(check); }
 
 void CheckInterrupt() {
+  platform::YieldToFork();
   if (const auto check = interrupt_check.load()) check();
 }
 

@@ -25,19 +25,77 @@ int PositiveFromEnvironment(const char* name) {
 }
 
 int DefaultThreads() {
-  if (const int chosen = PositiveFromEnvironment("TFCORE_NUM_THREADS")) return chosen;
+  for (const char* name : {"TFCORE_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"}) {
+    if (const int chosen = PositiveFromEnvironment(name)) return chosen;
+  }
   const int cpus = std::min(platform::AvailableCpus(), kMaxThreads);
   const int cap = PositiveFromEnvironment("OMP_NUM_THREADS");
   return cap ? std::min(cpus, cap) : cpus;
 }
 
-std::atomic<int> thread_limit{0};
+std::atomic<int> chosen_limit{0};  // by SetNumThreads
+std::atomic<int> thread_limit{0};  // 0 until it is first needed
+
+[[gnu::cold]] int SettleLimit() {
+  // A worker of a forking server often changes its affinity or environment before it computes.
+  [[maybe_unused]] static const bool is_registered = [] {
+    platform::AroundFork(nullptr, nullptr, [] { thread_limit.store(chosen_limit.load()); });
+    return true;
+  }();
+  const int limit = DefaultThreads();
+  int current = 0;
+  return thread_limit.compare_exchange_strong(current, limit) ? limit : current;
+}
+
+// Returns false if `is_over` has not come true within kSpinSeconds.
+template <typename Predicate>
+bool SpinUntil(Predicate is_over) {
+  for (double deadline = 0;;) {
+    for (int spins = 0; spins < 64; ++spins) {
+      if (is_over()) return true;
+      platform::Pause();
+    }
+    const double now = platform::MonotonicSeconds();
+    if (deadline == 0) deadline = now + kSpinSeconds;
+    if (now > deadline) return false;
+  }
+}
+
+// Where threads sleep until some atomics have changed. Waking costs one load while nobody does.
+class Sleepers {
+ public:
+  void SleepUntil(FunctionRef<bool()> is_over) {
+    const Lock lock(mutex_);
+    count_.fetch_add(1);
+    while (!is_over()) condition_.Wait(mutex_);
+    count_.fetch_sub(1);
+  }
+
+  // Call it after the change.
+  void Wake() {
+    if (count_.load() == 0) return;
+    // Whoever missed the change is asleep once the mutex is free, and need not wait for it later.
+    mutex_.lock();
+    mutex_.unlock();
+    condition_.NotifyAll();
+  }
+
+ private:
+  alignas(64) std::atomic<int> count_{0};
+  Mutex mutex_;
+  Condition condition_;
+};
 
 class Pool {
  public:
   // Returns false, having done nothing, if another call has the pool.
-  bool TryRun(int64_t count, int threads, FunctionRef<void(int64_t)> task) {
+  bool TryRun(int64_t count, int limit, FunctionRef<void(int64_t)> task) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    if (limit != limit_.load(std::memory_order_relaxed)) {
+      limit_.store(limit);
+      surplus_.Wake();
+    }
+    const auto threads = static_cast<int>(std::min<int64_t>(limit, count));
     while (started_ < threads - 1 && platform::StartThread(&Pool::WorkerMain, this)) ++started_;
 
     task_ = &task;
@@ -47,16 +105,12 @@ class Pool {
       shares_[i].end = count * (i + 1) / threads;
     }
     epoch_.fetch_add(1);  // Odd: the job is open.
-    if (sleepers_.load() > 0) {
-      Lock lock(mutex_);
-      wake_.NotifyAll();
-    }
+    idle_.Wake();
     Work(0);
     // Close the job, and wait only for workers that joined: one that wakes late delays nobody.
     epoch_.fetch_add(1);
-    for (int spins = 0; joined_.load() > 0; ++spins) {
-      spins < 4096 ? platform::Pause() : platform::YieldThread();
-    }
+    const auto all_have_left = [this] { return joined_.load() == 0; };
+    if (!SpinUntil(all_have_left)) caller_.SleepUntil(all_have_left);
 
     const std::exception_ptr failure = failure_;
     failure_ = nullptr;
@@ -89,22 +143,15 @@ class Pool {
 
   // Returns the epoch of an open job other than `done`.
   uint64_t AwaitJob(uint64_t done) {
-    const auto is_new = [done](uint64_t epoch) { return epoch % 2 == 1 && epoch != done; };
     for (;;) {
-      const double deadline = platform::MonotonicSeconds() + kSpinSeconds;
       uint64_t epoch = 0;
-      do {
-        for (int spins = 0; spins < 64; ++spins) {
-          epoch = epoch_.load();
-          if (is_new(epoch)) return epoch;
-          platform::Pause();
-        }
-      } while (platform::MonotonicSeconds() < deadline);
-      Lock lock(mutex_);
-      sleepers_.fetch_add(1);
-      // Any change ends the sleep, even if that job is over by then: more are likely to follow.
-      while (epoch_.load() == epoch) wake_.Wait(mutex_);
-      sleepers_.fetch_sub(1);
+      const auto has_job = [&] {
+        epoch = epoch_.load();
+        return epoch % 2 == 1 && epoch != done;
+      };
+      if (SpinUntil(has_job)) return epoch;
+      // Any new job ends the sleep, even if it is over by then: more are likely to follow.
+      idle_.SleepUntil([&] { return epoch_.load() > epoch + epoch % 2; });
     }
   }
 
@@ -112,10 +159,13 @@ class Pool {
     Pool& pool = *static_cast<Pool*>(erased);
     const int self = pool.next_worker_.fetch_add(1);
     for (uint64_t epoch = 0;;) {
+      // A lowered limit leaves workers over, which must not spin beside the others.
+      const auto is_wanted = [&] { return self < pool.limit_.load(); };
+      if (!is_wanted()) pool.surplus_.SleepUntil(is_wanted);
       epoch = pool.AwaitJob(epoch);
       pool.joined_.fetch_add(1);
       if (pool.epoch_.load() == epoch && self < pool.threads_) pool.Work(self);
-      pool.joined_.fetch_sub(1);
+      if (pool.joined_.fetch_sub(1) == 1) pool.caller_.Wake();
     }
   }
 
@@ -123,15 +173,14 @@ class Pool {
   alignas(64) std::atomic<uint64_t> epoch_{0};
   const FunctionRef<void(int64_t)>* task_ = nullptr;
   int threads_ = 0;
+  std::atomic<int> limit_{0};
   std::atomic<bool> failed_{false};
   alignas(64) std::atomic<int> joined_{0};
   alignas(64) std::atomic<bool> busy_{false};
-  std::atomic<int> sleepers_{0};
   std::atomic<int> next_worker_{1};
   int started_ = 0;
   std::exception_ptr failure_;
-  Mutex mutex_;
-  Condition wake_;
+  Sleepers idle_, surplus_, caller_;
 };
 
 // Never destroyed, so that exit does not wait for workers. A forked child has none of the parent's
@@ -147,21 +196,18 @@ Pool& GetPool() {
 }  // namespace
 
 int NumThreads() {
-  int limit = thread_limit.load(std::memory_order_relaxed);
-  if (limit == 0) {
-    limit = DefaultThreads();
-    thread_limit.store(limit, std::memory_order_relaxed);
-  }
-  return limit;
+  const int limit = thread_limit.load(std::memory_order_relaxed);
+  return limit > 0 ? limit : SettleLimit();
 }
 
 void SetNumThreads(int count) {
-  thread_limit.store(std::clamp(count, 0, kMaxThreads), std::memory_order_relaxed);
+  chosen_limit.store(std::clamp(count, 0, kMaxThreads));
+  thread_limit.store(chosen_limit.load());
 }
 
 void ParallelTasks(int64_t count, FunctionRef<void(int64_t)> task) {
-  const auto threads = static_cast<int>(std::min<int64_t>(NumThreads(), count));
-  if (threads > 1 && GetPool().TryRun(count, threads, task)) return;
+  const int limit = NumThreads();
+  if (limit > 1 && count > 1 && GetPool().TryRun(count, limit, task)) return;
   for (int64_t i = 0; i < count; ++i) task(i);
 }
 

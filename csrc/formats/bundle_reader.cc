@@ -13,6 +13,7 @@ using Location = BundleIndex::Location;
 
 // Small enough to be still in the cache when its checksum is taken.
 constexpr size_t kChunkSize = 384 << 10;
+constexpr int64_t kMostShardsOpenedAtOnce = 64;
 
 void ReadExactly(const fs::ReadableFile& file, uint64_t offset, size_t size, char* out) {
   TFC_REQUIRE(file.Read(offset, size, out) == size, "the file is cut short");
@@ -65,6 +66,29 @@ class BundleReader final : public CheckpointReader {
     entries_ = std::move(index_.entries);
   }
 
+  // An open file keeps its contents when a save replaces it. Returns whether all are open.
+  bool OpenShards() const {
+    try {
+      for (const auto& [key, location] : index_.locations) {
+        if (location.shard < kMostShardsOpenedAtOnce) Shard(location.shard);
+      }
+    } catch (const Error& error) {
+      if (error.code() == Code::kCancelled) throw;
+      return false;  // Reading a tensor from that file will say why.
+    }
+    return true;
+  }
+
+  bool IsIndexCurrent() const {
+    const BundleIndex current = BundleIndex::Read(path_);
+    const auto is_same = [](const auto& a, const auto& b) {
+      return a.first == b.first && a.second.masked_crc == b.second.masked_crc;
+    };
+    return current.num_shards == index_.num_shards &&
+           std::equal(current.locations.begin(), current.locations.end(), index_.locations.begin(),
+                      index_.locations.end(), is_same);
+  }
+
  private:
   Tensor ReadPiece(std::string_view name, const Entry& entry,
                    const TensorSlice* slice) const override {
@@ -105,7 +129,17 @@ class BundleReader final : public CheckpointReader {
 }  // namespace
 
 Ref<CheckpointReader> OpenBundle(const std::string& prefix) {
-  return MakeRef<BundleReader>(prefix);
+  // Only a local file is sure to stay as it was opened.
+  if (!fs::SchemeOf(prefix).empty() && fs::SchemeOf(prefix) != "file") {
+    return MakeRef<BundleReader>(prefix);
+  }
+  // A save may come between reading the index and opening the data.
+  constexpr int kMostAttempts = 100;
+  for (int attempt = 1;; ++attempt) {
+    auto reader = MakeRef<BundleReader>(prefix);
+    const bool is_settled = reader->OpenShards() || attempt > 2;
+    if ((is_settled && reader->IsIndexCurrent()) || attempt == kMostAttempts) return reader;
+  }
 }
 
 }  // namespace tfcore

@@ -1,6 +1,7 @@
 #include "formats/bundle_index.h"
 #include "formats/checkpoint_layout.h"
 #include "formats/crc32c.h"
+#include "fs/drafts.h"
 #include "proto/wire.h"
 
 namespace tfcore {
@@ -41,16 +42,22 @@ void RemoveShards(const std::string& prefix, int64_t num_shards) {
 }
 
 // Data files are named after their count, so one more than the true count gives unused names.
-// Switches the bundle to links under those, if the filesystem has links.
+// Switches the bundle to links under those, or to copies if the filesystem has no links.
 void SwitchToSpareNames(BundleIndex index, const std::vector<std::string>& files,
                         const std::string& prefix) {
   RemoveShards(prefix, ++index.num_shards);
-  for (size_t i = 0; i < files.size(); ++i) {
-    const std::string spare = DataPath(prefix, static_cast<int64_t>(i), index.num_shards);
-    if (!fs::FileSystemFor(prefix).Link(files[i], spare)) return;
-  }
   fs::AtomicFile file(IndexPath(prefix));
   index.Write(file);
+  try {
+    for (size_t i = 0; i < files.size(); ++i) {
+      const std::string spare = DataPath(prefix, static_cast<int64_t>(i), index.num_shards);
+      if (!fs::FileSystemFor(prefix).Link(files[i], spare)) fs::ReplaceWithCopy(files[i], spare);
+    }
+  } catch (const Error&) {
+    RemoveShards(prefix, index.num_shards);
+    throw;
+  }
+  fs::SyncDirectory(fs::DirectoryOf(prefix));
   file.Commit();
 }
 
@@ -60,6 +67,7 @@ void Publish(const BundleIndex& index, const std::vector<std::string>& files,
              const std::string& prefix) {
   fs::AtomicFile index_file(IndexPath(prefix));
   index.Write(index_file);
+  const fs::DirectoryLock lock(fs::DirectoryOf(prefix));
   const int64_t old_count = CountShards(prefix);
   const bool names_are_in_use = old_count == index.num_shards;
   if (names_are_in_use) SwitchToSpareNames(index, files, prefix);
@@ -73,7 +81,8 @@ void Publish(const BundleIndex& index, const std::vector<std::string>& files,
 }  // namespace
 
 void WriteBundle(const std::string& prefix, const std::vector<TensorToSave>& tensors) {
-  fs::MakeDirectories(fs::DirectoryOf(prefix));
+  fs::MakeSyncedDirectories(fs::DirectoryOf(prefix));
+  fs::RemoveAbandonedDrafts(fs::DirectoryOf(prefix));
   BundleIndex index{.num_shards = 1};
   fs::AtomicFile data(DataPath(prefix, 0, 1));
   BundleIndex::Location location;
@@ -109,7 +118,7 @@ void MergeBundles(const std::vector<std::string>& prefixes, const std::string& m
       merged.locations[key] = location;
     }
   }
-  fs::MakeDirectories(fs::DirectoryOf(merged_prefix));
+  fs::MakeSyncedDirectories(fs::DirectoryOf(merged_prefix));
   Publish(merged, files, merged_prefix);
   for (const std::string& prefix : prefixes) {
     // A prefix that is the merged one, under any spelling, still has its data.

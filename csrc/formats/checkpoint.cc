@@ -37,11 +37,27 @@ std::string BundlePrefixOf(const std::string& path) {
   return is_part && fs::IsFile(path.substr(0, dot) + ".index") ? path.substr(0, dot) : "";
 }
 
-// A file of that very name wins over reading the name as a pattern.
+// TensorFlow 1 names the files of a checkpoint by a pattern. Whatever exists under its very name,
+// be it the file or its directory, is not taken for one.
 std::vector<std::string> V1Files(const std::string& path) {
   if (fs::IsFile(path)) return {path};
-  std::vector<std::string> files = fs::MatchPaths(path);
-  std::erase_if(files, fs::IsDirectory);
+  const std::string directory = fs::DirectoryOf(path);
+  const size_t literal =
+      fs::IsDirectory(directory.empty() ? "." : directory) ? directory.size() : 0;
+  const size_t shards = path.rfind(
+      "-?????"
+      "-of-");
+  std::string pattern;
+  for (size_t i = 0; i < path.size(); ++i) {
+    const bool is_literal =
+        i < literal || (literal == directory.size() && shards != path.npos && i < shards);
+    if (is_literal && std::string_view("*?[\\").find(path[i]) != path.npos) pattern += '\\';
+    pattern += path[i];
+  }
+  std::vector<std::string> files = fs::MatchPaths(pattern);
+  std::erase_if(files, [](const std::string& file) {
+    return fs::IsDirectory(file) || !BundlePrefixOf(file).empty();
+  });
   return files;
 }
 

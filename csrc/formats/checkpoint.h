@@ -51,7 +51,6 @@ struct TensorToSave {
 };
 
 // These replace a checkpoint atomically: a crash at any moment leaves the old or the new one whole.
-// A bundle on a filesystem without hard links is the exception: it is unreadable for an instant.
 void WriteBundle(const std::string& prefix, const std::vector<TensorToSave>& tensors);
 void WriteV1Checkpoint(const std::string& path, const std::vector<TensorToSave>& tensors);
 // Makes one bundle of several. Their data files move to it, and their indexes are removed.

@@ -128,7 +128,7 @@ bool Includes(const std::vector<std::string>& tags, const std::vector<std::strin
 
 }  // namespace
 
-SavedModel::SavedModel(std::string directory) : directory_(std::move(directory)) {
+SavedModel::SavedModel(const std::string& directory) : directory_(ModelFolder(directory)) {
   const std::string path = FindModelFile(directory_);
   if (path.empty()) {
     Fail(Code::kNotFound, "there is no SavedModel at ", directory_, ": it ",
@@ -161,6 +161,14 @@ std::string SavedModel::variables_prefix() const {
 
 bool SavedModel::has_variables() const { return fs::IsFile(variables_prefix() + ".index"); }
 
-bool ContainsSavedModel(const std::string& directory) { return !FindModelFile(directory).empty(); }
+std::string ModelFolder(const std::string& directory) {
+  if (!FindModelFile(directory).empty()) return directory;
+  std::string pending = fs::JoinPath(directory, ".tfcore-pending");
+  return FindModelFile(pending).empty() ? directory : pending;
+}
+
+bool ContainsSavedModel(const std::string& directory) {
+  return !FindModelFile(ModelFolder(directory)).empty();
+}
 
 }  // namespace tfcore

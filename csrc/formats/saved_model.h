@@ -31,7 +31,7 @@ class SavedModel : public RefCounted {
  public:
   // Throws kNotFound if the path is no SavedModel, saying what it is if that is known, and
   // kDataLoss if it is damaged or names an asset outside its folder.
-  explicit SavedModel(std::string directory);
+  explicit SavedModel(const std::string& directory);
 
   const std::string& directory() const { return directory_; }
   const std::vector<MetaGraph>& meta_graphs() const { return meta_graphs_; }
@@ -47,6 +47,10 @@ class SavedModel : public RefCounted {
   std::string bytes_;
   std::vector<MetaGraph> meta_graphs_;
 };
+
+// Where the model's files are. That is the folder itself, unless a save on a filesystem without
+// links has removed the old model and not finished copying the new one into its place.
+std::string ModelFolder(const std::string& directory);
 
 bool ContainsSavedModel(const std::string& directory);
 

@@ -1,14 +1,12 @@
 #include "fs/files.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cctype>
 
 #include "base/error.h"
 #include "base/mutex.h"
-#include "base/platform/platform.h"
+#include "fs/drafts.h"
 
 namespace tfcore::fs {
 namespace {
@@ -42,13 +40,6 @@ struct Registry {
   Table registered{{"", local}, {"file", local}};
   Table found;
 };
-
-std::string DraftPath(const std::string& path) {
-  static std::atomic<uint64_t> counter{0};
-  const auto microseconds = static_cast<uint64_t>(platform::MonotonicSeconds() * 1e6);
-  return JoinPath(DirectoryOf(path),
-                  StrCat(".tfcore-", getpid(), "-", microseconds, "-", counter++, ".tmp"));
-}
 
 }  // namespace
 
@@ -244,7 +235,8 @@ bool TryRemove(const std::string& path) noexcept {
   }
 }
 
-AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), draft_path_(DraftPath(path_)) {
+AtomicFile::AtomicFile(std::string path)
+    : path_(std::move(path)), draft_path_(NewDraftPath(DirectoryOf(path_))) {
   FileSystem& file_system = FileSystemFor(path_);
   try {
     file_ = file_system.OpenForWriting(draft_path_, false);
@@ -277,9 +269,7 @@ void WriteFile(const std::string& path, std::string_view contents) {
     file->Append(contents);
     return file->Close();
   }
-  AtomicFile file(path);
-  file.Append(contents);
-  file.Commit();
+  ReplaceFile(path, contents);
 }
 
 }  // namespace tfcore::fs

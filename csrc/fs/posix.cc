@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "fs/drafts.h"
 #include "fs/files.h"
 
 namespace tfcore::fs {
@@ -226,12 +227,7 @@ class LocalFileSystem final : public FileSystem {
 
   void Rename(const std::string& from, const std::string& to) override {
     if (std::rename(NativePath(from), NativePath(to)) != 0) FailOn(errno == ENOENT ? from : to);
-    // The new name lasts only once its directory is synced, which not every filesystem allows.
-    const std::string directory = JoinPath(DirectoryOf(to), ".");
-    const int number = open(NativePath(directory), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (number < 0) return;
-    fsync(number);
-    close(number);
+    SyncDirectory(DirectoryOf(to));
   }
 
   bool Link(const std::string& from, const std::string& to) override {

@@ -82,7 +82,11 @@ std::vector<Tensor> CallPython(const std::string& token, std::span<const Tensor>
   return results;
 }
 
-PyObject* AtExit(PyObject* /*module*/, PyObject* /*unused*/) {
+PyObject* AtExit(PyObject* module, PyObject* /*unused*/) {
+  PyObject* thread = PyLong_FromUnsignedLong(PyThread_get_thread_ident());
+  const int failed = PyModule_AddObjectRef(module, "exiting_thread", thread);
+  Py_XDECREF(thread);
+  if (failed != 0) return nullptr;
   is_exiting = true;
   {
     const WithoutGil released;
@@ -96,6 +100,7 @@ PyObject* AtExit(PyObject* /*module*/, PyObject* /*unused*/) {
 void WithGil(FunctionRef<void()> body) {
   const bool is_python_thread = Py_IsInitialized() && PyGILState_GetThisThreadState();
   if (is_exiting && !is_python_thread) Fail(Code::kCancelled, "Python is exiting");
+  const platform::Resting resting;
   const Gil gil;
   try {
     body();
@@ -128,6 +133,7 @@ Held::~Held() {
 void BindCallbacks(PyObject* module) {
   SetInterruptCheck(CheckSignals);
   SetHostCaller(CallPython);
+  if (PyModule_AddObjectRef(module, "exiting_thread", Py_None) != 0) throw PythonError();
   static PyMethodDef at_exit = {"_at_exit", AtExit, METH_NOARGS, nullptr};
   const Owned function(PyCFunction_New(&at_exit, module));
   CallMethod(Owned(PyImport_ImportModule("atexit")).get(), "register", "(O)", function.get());

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/mutex.h"
 #include "formats/crc32c.h"
+#include "formats/saved_model.h"
+#include "fs/drafts.h"
 #include "python/callbacks.h"
 
 namespace tfcore::python {
@@ -148,7 +150,11 @@ struct Writer final : RefCounted {
 };
 
 template <typename T>
-constexpr const char* kCapsuleName = std::is_same_v<T, Writer> ? "tfcore.Writer" : "tfcore.Reader";
+constexpr const char* kCapsuleName = "tfcore.Reader";
+template <>
+constexpr const char* kCapsuleName<Writer> = "tfcore.Writer";
+template <>
+constexpr const char* kCapsuleName<fs::DirectoryLock> = "tfcore.DirectoryLock";
 
 template <typename T>
 Owned ToPython(Ref<T> file) {
@@ -236,6 +242,12 @@ void Append(Writer* writer, std::string_view data) {
   writer->file->Append(data);
 }
 
+Ref<fs::DirectoryLock> LockDirectory(const std::string& path) {
+  return MakeRef<fs::DirectoryLock>(path);
+}
+
+void UnlockDirectory(fs::DirectoryLock* lock) { lock->Unlock(); }
+
 template <auto kMethod>
 auto Locked(Writer* writer) {
   const Lock lock(writer->mutex);
@@ -260,6 +272,15 @@ void BindFiles(PyObject* module) {
       Def<fs::Schemes>("file_schemes"),
       Def<fs::ReadFile>("file_read_all"),
       Def<fs::WriteFile>("file_write_all"),
+      Def<fs::ReplaceFile>("file_replace"),
+      Def<fs::ReplaceWithCopy>("file_replace_with_copy"),
+      Def<fs::NewDraftPath>("file_new_draft_path"),
+      Def<fs::RemoveAbandonedDrafts>("file_remove_abandoned_drafts"),
+      Def<fs::MakeSyncedDirectories>("file_make_synced_directories"),
+      Def<fs::SyncDirectory>("file_sync_directory"),
+      Def<LockDirectory>("file_lock_directory"),
+      Def<UnlockDirectory>("file_unlock_directory"),
+      Def<ModelFolder>("model_folder"),
       Def<fs::Open>("file_open_reader"),
       Def<SizeOf>("file_size"),
       Def<Read>("file_read"),

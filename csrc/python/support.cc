@@ -31,7 +31,7 @@ void SetPythonError() noexcept {
   try {
     const Error error = CurrentError();
     const Owned errors(PyImport_ImportModule("tfcore.errors"));
-    const Owned exception(PyObject_CallMethod(errors.get(), "_from_code", "iO",
+    const Owned exception(PyObject_CallMethod(errors.get(), "_from_runtime", "iO",
                                               static_cast<int>(error.code()),
                                               NewStr(error.message()).get()));
     PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(exception.get())), exception.get());
@@ -68,18 +68,22 @@ Owned NewStr(std::string_view text) {
   return Owned(PyUnicode_DecodeUTF8(text.data(), size, "backslashreplace"));
 }
 
-WithoutGil::~WithoutGil() { TakeGil(state_); }
+WithoutGil::~WithoutGil() {
+  is_inside_.store(false, std::memory_order_release);
+  TakeGil(state_);
+}
 
 void CheckSignals() {
   // Taking the GIL may mean waiting for another thread, so do it seldom.
   constexpr double kSecondsBetweenChecks = 0.1;
   thread_local double last_check = 0;
-  const double now = platform::MonotonicSeconds();
+  const double now = platform::CoarseSeconds();
   if (now - last_check < kSecondsBetweenChecks) return;
   last_check = now;
 
   PyThreadState* state = PyGILState_GetThisThreadState();
   if (!state || !Py_IsInitialized()) return;
+  const platform::Resting resting;
   const bool holds_gil = PyGILState_Check() != 0;
   if (!holds_gil) TakeGil(state);
   const bool raised = PyErr_CheckSignals() != 0;

@@ -4,9 +4,12 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <atomic>
 #include <exception>
 #include <string_view>
 #include <utility>
+
+#include "base/platform/fork.h"
 
 namespace tfcore::python {
 
@@ -74,12 +77,16 @@ Owned NewStr(std::string_view text);
 // process when a daemon thread comes back during the interpreter's shutdown.
 class WithoutGil {
  public:
-  WithoutGil() : state_(PyEval_SaveThread()) {}
+  WithoutGil() : is_inside_(platform::InsideFlag()) {
+    is_inside_.store(true, std::memory_order_relaxed);  // Python forks with the GIL held
+    state_ = PyEval_SaveThread();
+  }
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil();
 
  private:
+  std::atomic<bool>& is_inside_;
   PyThreadState* state_;
 };
 

@@ -22,14 +22,21 @@ class Run {
       : resources(resources), environment(environment) {}
 
   void OnIteration() {
-    constexpr int kIterationsPerClockRead = 8;
-    constexpr double kSecondsPerCheck = 0.05;
-    if (++iterations_ % kIterationsPerClockRead != 0) return;
-    environment.CheckAlive();
-    const double now = platform::MonotonicSeconds();
-    if (now < next_check_) return;
-    const bool is_first_read = std::exchange(next_check_, now + kSecondsPerCheck) == 0;
-    if (!is_first_read) CheckInterrupt();
+    constexpr int kIterationsPerCheck = 8;
+    if (++iterations_ % kIterationsPerCheck == 0) environment.CheckAlive();
+    has_updated_ = false;
+    Poll();
+  }
+
+  // A long step stops between large ops too, but not once it has begun to update variables: ops
+  // that do so have no outputs.
+  void OnKernel(const Tensor* outputs, int count) {
+    constexpr int64_t kLargeOutput = 4096;
+    if (count == 0) {
+      has_updated_ = true;
+    } else if (outputs->size() >= kLargeOutput && !has_updated_) [[unlikely]] {
+      Poll();
+    }
   }
 
   ResourceManager& resources;
@@ -37,6 +44,17 @@ class Run {
   const bool is_traced = IsTracingOps();
 
  private:
+  void Poll() {
+    constexpr double kSecondsPerCheck = 0.05;
+    const double now = platform::CoarseSeconds();
+    if (now < next_check_) return;
+    const bool is_first_read = std::exchange(next_check_, now + kSecondsPerCheck) == 0;
+    if (is_first_read) return;
+    environment.CheckAlive();
+    CheckInterrupt();
+  }
+
+  bool has_updated_ = false;
   uint64_t iterations_ = 0;
   double next_check_ = 0;
 };
@@ -155,6 +173,7 @@ class Frame {
     } catch (...) {
       RethrowAtNode(node.name, node.op->name);
     }
+    run_.OnKernel(outputs, instruction.num_outputs);
   }
 
   void RunCluster(const Instruction& instruction, Tensor* outputs) {

@@ -7,7 +7,7 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["distributed.md", "functions.md", "saving.md"])
+@pytest.mark.parametrize("page", ["distributed.md", "functions.md", "saving.md", "serving.md"])
 def test_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     source = "\n".join(

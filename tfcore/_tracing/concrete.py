@@ -5,10 +5,10 @@ from __future__ import annotations
 import inspect
 import operator
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 from tfcore import _distribution, _nest, _recording
+from tfcore._locks import cached_property
 from tfcore._operation import SymbolicTensor
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor

@@ -6,12 +6,12 @@ import itertools
 import re
 import weakref
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tfcore import _context, _core, _dtypes, _recording, errors
 from tfcore._apply import apply_op, kernel_holders
 from tfcore._dtypes import DType
+from tfcore._locks import cached_property
 from tfcore._operation import SymbolicTensor
 from tfcore._shape import TensorShape
 from tfcore._tensor import EagerTensor, Tensor

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import inspect
 import operator
+import os
 import re
-import threading
 import types
 import weakref
 from collections.abc import Callable, Hashable, Sequence
@@ -14,6 +14,7 @@ from typing import Any
 
 from tfcore import _context, _core, _distribution, _nest, errors
 from tfcore._apply import kernel_holders
+from tfcore._locks import cached_property, new_lock
 from tfcore._shape import Dims
 from tfcore._spec import TensorSpec, TypeSpec
 from tfcore._tensor import Tensor
@@ -82,7 +83,7 @@ class Function:
         # The same for `_core.call_known`, which serves the simplest arguments.
         self._known: dict[bytes, tuple[Any, ...]] = {}
         self._methods: dict[int, Function] = {}
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._tracing_count = 0
         self._tracing: list[Hashable] = []
 
@@ -96,7 +97,7 @@ class Function:
     def input_signature(self) -> tuple[Any, ...] | None:
         return self._input_signature
 
-    @functools.cached_property
+    @cached_property
     def _signature(self) -> inspect.Signature:
         return _signature_of(self.python_function)
 
@@ -252,12 +253,13 @@ class Function:
         values: list[Any],
     ) -> ConcreteFunction:
         """Only the first trace may make variables. A second shows that it makes them just once."""
-        if (key, dims) in self._tracing:
+        attempt = key, dims, os.getpid()  # A forked child inherits other threads' attempts.
+        if attempt in self._tracing:
             raise RecursionError(
                 f"{self.__name__} calls itself with the same types of argument, so tracing it "
                 "would never end. Write the recursion as a loop."
             )
-        self._tracing.append((key, dims))
+        self._tracing.append(attempt)
         try:
             if self._tracing_count == 0:
                 with variables.creation_allowed() as created:

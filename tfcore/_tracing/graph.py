@@ -56,6 +56,8 @@ class FuncGraph(Graph):
         self.is_random = False
         #: Whether its ops are fused. None leaves that to its caller, or else to the options.
         self.jit_compile: bool | None = None
+        #: Whether it draws from a seed or a generator, so that the order of its calls matters.
+        self.is_seeded = False
         #: What the call that caused this trace gave for the parameters, if there was one.
         self.arguments: Sequence[Any] = ()
         self._captures: dict[int, tuple[Tensor, SymbolicTensor]] = {}
@@ -171,12 +173,17 @@ class FuncGraph(Graph):
     ) -> Operation:
         operation = super()._add_node(op, inputs, attrs, name)
         self.is_random |= "seed2" in attrs
+        self.is_seeded |= op == "RngReadAndSkip" or any(
+            attrs[key][1] for key in ("seed", "seed2") if key in attrs
+        )
         if op != "Const" and (location := user_location()) is not None:
             self.locations[operation.name] = location
         return operation
 
     def _add_definition(self, definition: Any) -> str:
-        self.is_random |= isinstance(definition, TracedDefinition) and definition.graph.is_random
+        if isinstance(definition, TracedDefinition):
+            self.is_random |= definition.graph.is_random
+            self.is_seeded |= definition.graph.is_seeded
         return super()._add_definition(definition)
 
     def control_dependencies(

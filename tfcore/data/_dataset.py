@@ -10,6 +10,7 @@ from tfcore import _missing
 from tfcore._apply import apply_op, apply_single
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
+from tfcore._tracing.definition import TracedDefinition
 from tfcore.data import _batching, _elements, _folding, _functions, _sampling, _sources
 from tfcore.data._base import (
     AUTOTUNE,
@@ -27,6 +28,11 @@ from tfcore.data._options import Options
 from tfcore.io._contents import as_path_tensor
 
 Function = Callable[..., Any]
+
+
+def _must_take_turns(function: TracedDefinition, deterministic: bool | None) -> bool:
+    """Calls side by side would take a seed's numbers in another order each time."""
+    return function.graph.is_seeded and deterministic is not False
 
 
 def _order(deterministic: bool | None) -> str:
@@ -265,7 +271,7 @@ class Dataset(DatasetBase):
         function, spec = _functions.trace(map_func, self._spec)
         inputs = self, function.captures
         attrs = {"f": function, "preserve_cardinality": True}
-        if num_parallel_calls is None:
+        if num_parallel_calls is None or _must_take_turns(function, deterministic):
             return make("MapDataset", "_MapDataset", spec, *inputs, **attrs)
         attrs["deterministic"] = _order(deterministic)
         calls = int64(num_parallel_calls)
@@ -288,8 +294,10 @@ class Dataset(DatasetBase):
     ) -> Dataset:
         """`flat_map` that takes `block_length` elements in turn from `cycle_length` datasets."""
         function, spec = _functions.trace(map_func, self._spec, _returning_dataset)
+        if cycle_length is None:
+            cycle_length = num_parallel_calls
         inputs = self, function.captures, int64(cycle_length, AUTOTUNE), int64(block_length, 1)
-        if num_parallel_calls is None:
+        if num_parallel_calls is None or _must_take_turns(function, deterministic):
             label = "_InterleaveDataset"
             return make("InterleaveDataset", label, spec.element_spec, *inputs, f=function)
         return make(

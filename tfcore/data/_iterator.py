@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tfcore import _callbacks, _context, _core, _dtypes, errors
 from tfcore._apply import apply_op, apply_single
 from tfcore._attrs import encode_attr
+from tfcore._locks import cached_property
 from tfcore._tensor import EagerTensor, Tensor
 from tfcore._tracing.definition import add_location
 from tfcore.data import _elements

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 from tfcore import errors
+from tfcore._locks import new_lock
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
@@ -22,7 +22,7 @@ class LruCache(Generic[_Key, _Value]):
     def __init__(self, capacity: float, max_age: float = math.inf) -> None:
         self._capacity = capacity
         self._max_age = max_age
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         # Each value, its cost, and when it expires.
         self._entries: OrderedDict[_Key, tuple[_Value, int, float]] = OrderedDict()
         self._cost = 0

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-import threading
 import time
 
 from tfcore import errors
+from tfcore._locks import new_lock
 from tfcore.io._backend import Status, failure
 
 
@@ -41,7 +41,7 @@ class _Writer:
 
 class RamBackend:
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         # The contents, or None for a directory, and the time of change.
         self._entries: dict[str, tuple[bytes | None, int]] = {"/": (None, 0)}
 

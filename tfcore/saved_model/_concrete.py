@@ -5,9 +5,9 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
+from tfcore._locks import cached_property
 from tfcore._spec import TensorSpec
 from tfcore._structure import fill_structure, map_structure, tensor_specs_of
 from tfcore._tensor import Tensor

@@ -26,3 +26,6 @@ PREDICT_OUTPUTS = "outputs"
 REGRESS_INPUTS = "inputs"
 REGRESS_METHOD_NAME = "tensorflow/serving/regress"
 REGRESS_OUTPUTS = "outputs"
+
+# Present while a save has the names of a model's files lead through links; see _replacing.py.
+_SWITCH = ".tfcore-switch"

@@ -7,10 +7,10 @@ import inspect
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from tfcore import _context, _core, _protos, errors
+from tfcore._locks import cached_property
 from tfcore._model_file import reporting_damage
 from tfcore._spec import TensorSpec
 from tfcore._structure import decode_structure, tensor_specs_of

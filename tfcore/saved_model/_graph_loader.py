@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from tfcore import _context, _core, _dtypes, _recording
 from tfcore._dtypes import DType
 from tfcore._graph import Graph, GraphKeys
+from tfcore._locks import cached_property
 from tfcore._meta_graph import add_collections
 from tfcore._model_file import StoredModel, components_of, flatten_infos
 from tfcore._operation import Operation, SymbolicTensor

@@ -6,12 +6,15 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from tfcore import _context, _core
+from tfcore import _context, _core, errors
 from tfcore._importer import AllowedPaths
 from tfcore._model_file import StoredModel, Tags, reporting_damage
 from tfcore._protos import FilePath
+from tfcore.saved_model._constants import _SWITCH
 from tfcore.saved_model._graph_loader import GraphModel
 from tfcore.saved_model._object_loader import ObjectLoader
+
+_MOST_ATTEMPTS = 100
 
 
 @dataclass
@@ -42,7 +45,33 @@ def load(export_dir: FilePath, tags: Tags = None, options: Any = None) -> Any:
     Raises NotFoundError, listing every op that tfcore lacks, if those prevent initialisation or all
     of the signatures. Otherwise only a call that needs one does.
     """
-    model = StoredModel(export_dir, tags, getattr(options, "allowed_paths", ()))
+    # A save to the same folder meanwhile could pair one model's functions with another's weights.
+    switch = os.path.join(os.fsdecode(export_dir), _SWITCH)
+    for attempt in range(_MOST_ATTEMPTS):
+        before, was_switching = _version_of(export_dir), os.path.isdir(switch)
+        try:
+            loaded = _load(export_dir, tags, getattr(options, "allowed_paths", ()))
+        except (OSError, errors.OpError):
+            # A file may move just as a link to it is being followed.
+            may_have_moved = attempt < 3 and (was_switching or os.path.isdir(switch))
+            if _version_of(export_dir) == before and not may_have_moved:
+                raise
+        else:
+            if _version_of(export_dir) == before:
+                return loaded
+    message = f"{os.fsdecode(export_dir)} was replaced each time that it was being loaded."
+    raise errors.AbortedError(None, None, message)
+
+
+def _version_of(export_dir: FilePath) -> object:
+    try:
+        return _core.file_stat(os.path.join(os.fsencode(export_dir), b"saved_model.pb"))
+    except errors.OpError:
+        return None
+
+
+def _load(export_dir: FilePath, tags: Tags, allowed_paths: AllowedPaths) -> Any:
+    model = StoredModel(export_dir, tags, allowed_paths)
     model.require_usable()
     loaded: Any
     with reporting_damage(model.directory), _context.eager_mode():

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 from tfcore import _core, errors
+from tfcore._locks import cached_property
 from tfcore._model_file import StoredModel, children_of
 from tfcore._structure import shape_from_proto
 from tfcore._tensor import EagerTensor

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tfcore import _context, _core
 from tfcore._convert import to_tensor
+from tfcore._locks import new_lock
 from tfcore._protos import FilePath
 from tfcore._tensor import EagerTensor
 from tfcore._trackable import Trackable, assets
@@ -32,7 +32,7 @@ class Resource(LoadedObject):
     """State other than a variable, such as a table. The model's own functions use it."""
 
     def __init__(self) -> None:
-        self.__lock = threading.RLock()
+        self.__lock = new_lock()
         self.__handle: EagerTensor | None = None
 
     @property

@@ -8,7 +8,6 @@ from typing import Any
 
 import tfcore
 from tfcore import _context, _core, _distribution, errors
-from tfcore._files import write_atomically
 from tfcore._objects.graph import OBJECT_GRAPH_KEY, require_no_v1_graph, write_tensors
 from tfcore._protos import FilePath, message_class
 from tfcore._trackable import Trackable
@@ -18,11 +17,10 @@ from tfcore.saved_model import _constants as names
 from tfcore.saved_model._export_graph import ServingGraph
 from tfcore.saved_model._export_objects import ExportedObjects
 from tfcore.saved_model._gradients import save_gradients
+from tfcore.saved_model._replacing import replace_model
 
 # The release of TensorFlow whose ops and formats these files keep to.
 _FORMAT_RELEASE = "2.21.0"
-# What describes an earlier model in the same folder, and would be taken to describe this one.
-_STALE_FILES = ("fingerprint.pb", "keras_metadata.pb", names.SAVED_MODEL_FILENAME_PBTXT)
 _CALLBACK_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 
 
@@ -51,7 +49,8 @@ def save(
     `signatures` is what a server runs: a function, or a dict of them by key. Each is concrete, or
     has an `input_signature`. By default it is the object's function, if it has just one such.
 
-    The folder is not touched until the whole model has been traced and checked.
+    The folder is not touched until the whole model has been traced and checked. A model that it
+    holds is replaced whole or not at all.
     """
     if _context.inside_function():
         raise AssertionError("tf.saved_model.save cannot be called in a tf.function.")
@@ -78,17 +77,17 @@ def _store(
 ) -> None:
     """All that touches the folder."""
 
-    directory = os.fsdecode(export_dir)
-    assets = os.path.join(directory, names.ASSETS_DIRECTORY)
-    gfile.makedirs(assets)
-    for path, name in objects.assets.values():
-        _copy(path, os.path.join(assets, name))
-    prefix = os.path.join(directory, names.VARIABLES_DIRECTORY, names.VARIABLES_FILENAME)
-    write_tensors(os.fsencode(prefix), contents)
-    write_atomically(os.path.join(directory, names.SAVED_MODEL_FILENAME_PB), serialized)
-    for name in _STALE_FILES:
-        if gfile.exists(os.path.join(directory, name)):
-            gfile.remove(os.path.join(directory, name))
+    def write(directory: str) -> None:
+        assets = os.path.join(directory, names.ASSETS_DIRECTORY)
+        _core.file_make_synced_directories(os.fsencode(assets))
+        for path, name in objects.assets.values():
+            _copy(path, os.path.join(assets, name))
+        prefix = os.path.join(directory, names.VARIABLES_DIRECTORY, names.VARIABLES_FILENAME)
+        write_tensors(os.fsencode(prefix), contents)
+        path = os.path.join(directory, names.SAVED_MODEL_FILENAME_PB)
+        _core.file_replace(os.fsencode(path), serialized)
+
+    replace_model(os.fsdecode(export_dir), write)
 
 
 def _build(objects: ExportedObjects, object_graph: Any, options: SaveOptions) -> bytes:
@@ -133,12 +132,9 @@ def _build(objects: ExportedObjects, object_graph: Any, options: SaveOptions) ->
 
 
 def _copy(source: str, target: str) -> None:
-    is_local = "://" not in source + target
-    if source == target or (is_local and os.path.realpath(source) == os.path.realpath(target)):
-        return
     if not gfile.isdir(source):
-        gfile.copy(source, target, overwrite=True)
+        _core.file_replace_with_copy(os.fsencode(source), os.fsencode(target))
         return
-    gfile.makedirs(target)
+    _core.file_make_synced_directories(os.fsencode(target))
     for name in gfile.listdir(source):
         _copy(os.path.join(source, name), os.path.join(target, name))

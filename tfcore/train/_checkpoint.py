@@ -165,7 +165,8 @@ class Checkpoint(Trackable):
             return self.read(None)
         path = _as_path(save_path)
         if _core.is_directory(os.fsencode(path)) and _core.contains_saved_model(os.fsencode(path)):
-            return self.read(os.path.join(path, "variables", "variables"), options)
+            folder = os.fsdecode(_core.model_folder(os.fsencode(path)))
+            return self.read(os.path.join(folder, "variables", "variables"), options)
         try:
             if (
                 "save_counter/.ATTRIBUTES/VARIABLE_VALUE"

@@ -58,12 +58,25 @@ def _resolve(directory: FilePath, path: str) -> str:
     return path if "://" in path else os.path.join(os.fsdecode(directory), path)
 
 
+def read_state(checkpoint_dir: FilePath, latest_filename: str | None = None) -> Any:
+    """`get_checkpoint_state` as a plain object, whose paths need not be valid Unicode."""
+    serialized = _read_state(checkpoint_dir, latest_filename)
+    if serialized is None:
+        return None
+    return _resolved(_protos.decode("CheckpointState", serialized), checkpoint_dir)
+
+
 def get_checkpoint_state(checkpoint_dir: FilePath, latest_filename: str | None = None) -> Any:
     """The `CheckpointState` message in a folder's "checkpoint" file, or None."""
     serialized = _read_state(checkpoint_dir, latest_filename)
     if serialized is None:
         return None
-    state = _protos.message_class("CheckpointState").FromString(serialized)
+    return _resolved(
+        _protos.message_class("CheckpointState").FromString(serialized), checkpoint_dir
+    )
+
+
+def _resolved(state: Any, checkpoint_dir: FilePath) -> Any:
     if not state.model_checkpoint_path:
         raise ValueError(
             f"The checkpoint state in {os.fsdecode(checkpoint_dir)} names no checkpoint."

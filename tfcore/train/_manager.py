@@ -6,15 +6,16 @@ import os
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from tfcore import _core
+from tfcore import _core, errors
 from tfcore._distribution import is_chief
 from tfcore._protos import FilePath
 from tfcore.io import gfile
 from tfcore.train._checkpoint import Checkpoint, CheckpointOptions
-from tfcore.train._checkpoints import get_checkpoint_state
-from tfcore.train._state_file import write_state
+from tfcore.train._checkpoints import read_state
+from tfcore.train._state_file import name_within, write_state
 
 
 class CheckpointManager:
@@ -51,7 +52,7 @@ class CheckpointManager:
         self._last_step = last_checkpoint_step
         self._init_fn = init_fn
 
-        now, state = time.time(), get_checkpoint_state(self._directory)
+        now, state = time.time(), read_state(self._directory)
         self._latest: str | None = None if state is None else state.model_checkpoint_path
         self._last_preserved = (
             now - 1 if state is None else min(now, state.last_preserved_timestamp)
@@ -61,8 +62,11 @@ class CheckpointManager:
         if state is not None:
             paths, times = state.all_model_checkpoint_paths, state.all_model_checkpoint_timestamps
             for path, saved_at in zip(paths, times, strict=False):
-                if min(saved_at, now) > self._last_preserved:
-                    self._times[path] = min(saved_at, now)
+                # A folder that was copied may list the original's checkpoints.
+                name = name_within(self._directory, path)
+                is_own = name or name_within(os.path.dirname(self._prefix), path)
+                if is_own and min(saved_at, now) > self._last_preserved:
+                    self._times[os.path.join(self._directory, name or path)] = min(saved_at, now)
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -98,26 +102,34 @@ class CheckpointManager:
             if is_early or step == self._last_step:
                 return None
         path = self._checkpoint._write_numbered(self._prefix, checkpoint_number, options)
-        self._latest, self._last_step = path, step
-        self._times.pop(path, None)
-        self._times[path] = time.time()
-        expired = self._take_expired()
+        # Another spelling of the same prefix must not stay on the list, to be deleted.
+        name = name_within(self._directory, path) or path
+        times = {
+            old: saved_at
+            for old, saved_at in self._times.items()
+            if (name_within(self._directory, old) or old) != name
+        }
+        times[path] = time.time()
+        expired, last_preserved = self._take_expired(times)
         # The list never names a checkpoint that is gone.
-        write_state(self._directory, self._times, self._last_preserved)
+        write_state(self._directory, times, last_preserved)
+        self._times, self._last_preserved = times, last_preserved
+        self._latest, self._last_step = path, step
         for prefix in expired:
             _delete(prefix)
         return path
 
-    def _take_expired(self) -> list[str]:
-        expired = []
-        while self._max_to_keep is not None and len(self._times) > self._max_to_keep:
-            path = next(iter(self._times))
-            saved_at, hours = self._times.pop(path), self._hours_between_kept
-            if hours and saved_at - hours * 3600 >= self._last_preserved:
-                self._last_preserved = saved_at
+    def _take_expired(self, times: dict[str, Any]) -> tuple[list[str], float]:
+        """The prefixes to delete, and the time of the last one that is kept for good."""
+        expired, last_preserved = [], self._last_preserved
+        while self._max_to_keep is not None and len(times) > self._max_to_keep:
+            path = next(iter(times))
+            saved_at, hours = times.pop(path), self._hours_between_kept
+            if hours and saved_at - hours * 3600 >= last_preserved:
+                last_preserved = saved_at
             else:
                 expired.append(path)
-        return expired
+        return expired, last_preserved
 
     def restore_or_initialize(self) -> str | None:
         """Restores the latest checkpoint and returns its prefix; with none, calls `init_fn`."""
@@ -140,4 +152,5 @@ def _delete(prefix: str) -> None:
     own = re.compile(re.escape(name) + r"\.(index|data-\d{5}-of-\d{5})")
     # The index goes first, so that half a checkpoint is never taken for a whole one.
     for entry in sorted(filter(own.fullmatch, gfile.listdir(directory or ".")), reverse=True):
-        gfile.remove(os.path.join(directory, entry))
+        with suppress(errors.NotFoundError):
+            gfile.remove(os.path.join(directory, entry))

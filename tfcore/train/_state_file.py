@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from tfcore._files import write_atomically
+from tfcore import _core
 from tfcore._distribution import by_chief
 from tfcore._protos import message_class
 
@@ -17,7 +17,7 @@ def write_state(
     from google.protobuf import text_format
 
     names = [
-        os.path.basename(path) if _same_folder(os.path.dirname(path), directory) else path
+        name_within(directory, path) or (path if "://" in path else os.path.abspath(path))
         for path in times
     ]
     state = message_class("CheckpointState")(
@@ -27,8 +27,17 @@ def write_state(
         last_preserved_timestamp=last_preserved,
     )
     text = text_format.MessageToString(state)
-    write_atomically(os.path.join(directory, "checkpoint"), text.encode())
+    _core.file_replace(os.fsencode(os.path.join(directory, "checkpoint")), text.encode())
 
 
-def _same_folder(first: str, second: str) -> bool:
-    return os.path.normpath(first) == os.path.normpath(second)
+def name_within(directory: str, path: str) -> str | None:
+    """The path from the directory to a prefix below it, however either is spelled; else None."""
+    folders = [directory, os.path.dirname(path)]
+    for resolve in (os.path.abspath, os.path.realpath):
+        top, parent = (
+            os.path.normpath(local) if "://" in local else resolve(local)
+            for local in (folder.removeprefix("file://") for folder in folders)
+        )
+        if os.path.join(parent, "").startswith(os.path.join(top, "")):
+            return os.path.join(parent[len(top) :].lstrip("/"), os.path.basename(path))
+    return None

@@ -12,7 +12,8 @@ int AvailableCpus();
 void* MapPages(size_t bytes);
 void UnmapPages(void* pointer, size_t bytes);
 
-// Registers handlers to run before a fork, and after it on each side. Any may be null.
+// Registers handlers to run before a fork, once other threads rest (see fork.h), and after it on
+// each side. Any may be null.
 void AroundFork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
 // Starts a detached thread that receives no signals. Returns false if the system refuses.
@@ -29,5 +30,7 @@ inline void Pause() {
 }
 
 double MonotonicSeconds();
+// Several times cheaper to read, and a few milliseconds behind.
+double CoarseSeconds();
 
 }  // namespace tfcore::platform

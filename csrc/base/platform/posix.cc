@@ -21,10 +21,6 @@ void* MapPages(size_t bytes) {
 
 void UnmapPages(void* pointer, size_t bytes) { munmap(pointer, bytes); }
 
-void AroundFork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
-  pthread_atfork(before, in_parent, in_child);
-}
-
 bool StartThread(void (*body)(void*), void* argument) {
   struct Start {
     void (*body)(void*);
@@ -60,6 +56,16 @@ double MonotonicSeconds() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+double CoarseSeconds() {
+#ifdef CLOCK_MONOTONIC_COARSE
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+#else
+  return MonotonicSeconds();
+#endif
 }
 
 }  // namespace tfcore::platform

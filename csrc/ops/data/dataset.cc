@@ -149,6 +149,7 @@ Function::Function(Ref<FunctionInstance> instance, Element captures)
     : instance_(std::move(instance)), captures_(std::move(captures)) {}
 
 Element Function::operator()(RunEnvironment& run, Element arguments) const {
+  CheckInterrupt();  // A few calls of a slow function are a long wait.
   RunEnvironment step;
   step.cancellation = run.cancellation;
   step.deadline = run.deadline;

@@ -94,8 +94,10 @@ struct Iterator : Object {
    public:
     Turn(Iterator& iterator, RunEnvironment& run) : iterator_(iterator) {
       const Monitor::Entry entry(iterator.monitor_);
+      if (iterator.is_busy_ && iterator.busy_in_ != platform::ForkToken()) Monitor::FailAfterFork();
       while (iterator.is_busy_) iterator.monitor_.Wait(run);
       iterator.is_busy_ = true;
+      iterator.busy_in_ = platform::ForkToken();
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -111,6 +113,7 @@ struct Iterator : Object {
 
   Monitor monitor_;
   bool is_busy_ = false;
+  uint64_t busy_in_ = 0;  // the process's fork token
   bool has_dataset_ = false;
   Ref<Cursor> cursor_;
   Ref<FunctionSource> functions_;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <ctime>
 
 #include "base/interrupt.h"
+#include "base/mutex.h"
+#include "base/platform/fork.h"
 #include "core/run_environment.h"
 
 namespace tfcore::data {
@@ -16,7 +17,10 @@ class Monitor {
   // Holds the mutex while it lives.
   class Entry {
    public:
-    explicit Entry(Monitor& monitor) : mutex_(monitor.mutex_) { pthread_mutex_lock(&mutex_); }
+    explicit Entry(Monitor& monitor) : mutex_(monitor.mutex_) {
+      if (monitor.fork_token_.load() != platform::ForkToken()) monitor.Renew();
+      pthread_mutex_lock(&mutex_);
+    }
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
     ~Entry() { pthread_mutex_unlock(&mutex_); }
@@ -42,8 +46,15 @@ class Monitor {
   Monitor& operator=(const Monitor&) = delete;
 
   // For both, the caller is inside, and checks its condition again afterwards.
-  void Wait() { pthread_cond_wait(&condition_, &mutex_); }
-  // Throws if the run is to stop, or if the thread that is waited for was left behind by a fork.
+  void Wait() {
+    {
+      const platform::Resting resting;
+      pthread_cond_wait(&condition_, &mutex_);
+      pthread_mutex_unlock(&mutex_);  // A fork may now hold this thread up, and wait for others.
+    }
+    pthread_mutex_lock(&mutex_);
+  }
+  // Throws if the run is to stop.
   void Wait(const RunEnvironment& run) {
     constexpr long kSecond = 1'000'000'000;
     timespec until = {};
@@ -55,21 +66,28 @@ class Monitor {
     const Exit outside(*this);
     run.CheckAlive();
     CheckInterrupt();
-    if (IsInherited()) FailAfterFork();
   }
   void NotifyAll() { pthread_cond_broadcast(&condition_); }
 
-  // Whether this is a copy in a forked child.
-  bool IsInherited() const { return process_ != getpid(); }
   [[noreturn]] static void FailAfterFork() {
     Fail(Code::kFailedPrecondition,
          "this iterator's threads stayed in the parent process. Make a new one after the fork");
   }
 
  private:
+  // The parent's threads may have been waiting here when this process was forked.
+  void Renew() {
+    static Mutex renewing;
+    const Lock lock(renewing);
+    if (fork_token_.load() == platform::ForkToken()) return;
+    pthread_mutex_init(&mutex_, nullptr);
+    pthread_cond_init(&condition_, nullptr);
+    fork_token_.store(platform::ForkToken());
+  }
+
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   pthread_cond_t condition_ = PTHREAD_COND_INITIALIZER;
-  const pid_t process_ = getpid();
+  std::atomic<uint64_t> fork_token_ = platform::ForkToken();
 };
 
 }  // namespace tfcore::data

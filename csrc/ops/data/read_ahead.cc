@@ -25,6 +25,8 @@ class Pipeline final : public BackgroundWork {
       : plan_(std::move(plan)), input_(std::move(input)) {}
 
   void Start() {
+    if (threads_ == 0) started_in_ = platform::ForkToken();
+    if (started_in_ != platform::ForkToken()) Monitor::FailAfterFork();
     for (; threads_ < std::min(plan_.threads, kMaxThreads); ++threads_) {
       StartBackgroundThread(Ref<BackgroundWork>::Share(this));
     }
@@ -50,7 +52,7 @@ class Pipeline final : public BackgroundWork {
   void Work() noexcept override {
     RunEnvironment run;
     run.cancellation = cancellation_.get();
-    while (const Ref<Slot> slot = Read(run)) {
+    for (; const Ref<Slot> slot = Read(run); platform::YieldToFork()) {
       if (!plan_.function || slot->is_ready) continue;
       try {
         slot->element = plan_.function(run, std::move(slot->element));
@@ -64,7 +66,7 @@ class Pipeline final : public BackgroundWork {
   }
 
   void Stop() noexcept override {
-    if (monitor_.IsInherited()) return;
+    if (started_in_ != platform::ForkToken()) return;
     cancellation_->Cancel();
     const Monitor::Entry entry(monitor_);
     monitor_.NotifyAll();
@@ -112,7 +114,8 @@ class Pipeline final : public BackgroundWork {
 
   const ReadAheadPlan plan_;
   const Ref<Cancellation> cancellation_ = MakeRef<Cancellation>();
-  int64_t threads_ = 0;  // the consumer's alone
+  int64_t threads_ = 0;      // the consumer's alone
+  uint64_t started_in_ = 0;  // the process's fork token
 
   Monitor monitor_;
   Ref<Cursor> input_;  // for the thread that has set is_reading_
@@ -137,6 +140,14 @@ class Consumer final : public Cursor {
 }  // namespace
 
 Ref<Cursor> ReadAhead(Ref<Cursor> input, const ReadAheadPlan& plan) {
+  if (NumThreads() == 1) {
+    if (!plan.function) return input;
+    return MakeCursor([input, function = plan.function](RunEnvironment& run, Element& out) {
+      if (!input->Next(run, out)) return false;
+      out = function(run, std::move(out));
+      return true;
+    });
+  }
   const auto pipeline = MakeRef<Pipeline>(std::move(input), plan);
   Ref<Cursor> consumer = MakeRef<Consumer>(pipeline);
   if (plan.starts_at_once) pipeline->Start();

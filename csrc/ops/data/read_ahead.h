@@ -14,7 +14,7 @@ struct ReadAheadPlan {
 };
 
 // Failures arrive in the place of their elements. Dropping the cursor cancels the work, and does
-// not wait for it.
+// not wait for it. With a limit of one thread, the consumer does the work when it asks.
 Ref<Cursor> ReadAhead(Ref<Cursor> input, const ReadAheadPlan& plan);
 
 // The number of threads for an input such as `num_parallel_calls`.

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/platform/entropy.h"
+#include "base/platform/fork.h"
 #include "core/convert.h"
 #include "core/copy.h"
 #include "core/kernel.h"
@@ -72,25 +73,29 @@ void Shuffle(KernelContext& ctx, Source source) {
   ctx.set_output(0, random::Shuffled(input, source((words + 3) / 4)));
 }
 
-// The node's own stream, which each run advances. Without seeds it differs from kernel to kernel.
+// The node's own stream, which each run advances. Without seeds it differs from kernel to kernel,
+// and from a process to its forked children.
 class StatefulKernel : public Kernel {
  public:
   StatefulKernel(const AttrMap& attrs, Draw draw) : draw_(draw) {
     seeds_ = {static_cast<uint64_t>(attrs.GetInt("seed")),
               static_cast<uint64_t>(attrs.GetInt("seed2"))};
-    if (seeds_[0] != 0 || seeds_[1] != 0) return;
+    is_seeded_ = seeds_[0] != 0 || seeds_[1] != 0;
+    if (is_seeded_) return;
     for (uint64_t& seed : seeds_) seed = platform::RandomSeed();
   }
 
   void Compute(KernelContext& ctx) override {
     draw_(ctx, [&](uint64_t blocks) {
-      return Philox(seeds_[0], used_.fetch_add(blocks, std::memory_order_relaxed), seeds_[1]);
+      const uint64_t key = is_seeded_ ? seeds_[0] : seeds_[0] ^ platform::ForkToken();
+      return Philox(key, used_.fetch_add(blocks, std::memory_order_relaxed), seeds_[1]);
     });
   }
 
  private:
   Draw draw_;
   std::array<uint64_t, 2> seeds_;
+  bool is_seeded_ = false;
   std::atomic<uint64_t> used_{0};
 };
 

@@ -1,0 +1,30 @@
+"""Running Python code in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+
+def run_python(*pieces, **variables):
+    """The output of code that must succeed without a word of complaint."""
+    code = "\n".join(map(textwrap.dedent, pieces))
+    return run_arguments("-W", "ignore::DeprecationWarning", "-c", code, **variables)
+
+
+def run_arguments(*arguments, **variables):
+    environment = {k: v for k, v in {**os.environ, **variables}.items() if v is not None}
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900)
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr[-6000:]
+    return result.stdout
+
+
+def preloading(source, folder):
+    """Compiles a C file. Returns the library, and a value for LD_PRELOAD that adds it."""
+    library = Path(folder) / f"{Path(source).stem}.so"
+    environment = {k: v for k, v in os.environ.items() if k != "LD_PRELOAD"}
+    command = ["cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-ldl", "-o", library]
+    subprocess.run(command, env=environment, check=True)
+    return library, f"{os.environ.get('LD_PRELOAD', '')} {library}".strip()
