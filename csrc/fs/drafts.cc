@@ -49,6 +49,13 @@ bool IsAbandoned(const std::string& path, const std::string& name) {
   return changed > 0 && std::time(nullptr) - changed > kSecondsUntilAbandoned;
 }
 
+bool IsNamed(int descriptor, const std::string& path) {
+  struct stat opened = {};
+  struct stat named = {};
+  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
 }  // namespace
 
 std::string NewDraftPath(const std::string& directory) {
@@ -112,26 +119,17 @@ DirectoryLock::DirectoryLock(const std::string& directory) : fork_token_(platfor
   const std::string local = LocalDirectory(directory);
   if (local.empty()) return;
   path_ = JoinPath(local, ".tfcore-lock");
-  while (!TryLock()) {
+  // Some network filesystems give one file changing numbers, and that must not block a save.
+  constexpr int kMostMisses = 100;
+  for (int misses = 0;; CheckInterrupt()) {
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (descriptor_ < 0) return;
+    const bool is_free = flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    // A holder removes the file as it lets go, and then a lock on that file keeps nobody out.
+    if (is_free && (IsNamed(descriptor_, path_) || ++misses == kMostMisses)) return;
+    close(descriptor_);
     usleep(2000);
-    CheckInterrupt();
   }
-}
-
-bool DirectoryLock::TryLock() {
-  const int number = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  if (number < 0) return true;
-  const bool is_contended = flock(number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  // A holder removes the file as it lets go, and then a lock on that file keeps nobody out.
-  struct stat opened = {};
-  struct stat named = {};
-  if (is_contended || (fstat(number, &opened) == 0 &&
-                       (stat(path_.c_str(), &named) != 0 || opened.st_ino != named.st_ino))) {
-    close(number);
-    return false;
-  }
-  descriptor_ = number;
-  return true;
 }
 
 void DirectoryLock::Unlock() {

@@ -31,8 +31,6 @@ class DirectoryLock final : public RefCounted {
   void Unlock();
 
  private:
-  bool TryLock();
-
   std::string path_;
   int descriptor_ = -1;
   const uint64_t fork_token_;
