@@ -76,9 +76,22 @@ class Runner {
       if (node.op->shape_function) node.op->shape_function(context);
     });
     results_[def.name] = Compute(node, inputs);
+    if (def.op.find("Dataset") != std::string::npos && node.attrs.Has("output_types"))
+      Iterate(node);
   }
 
  private:
+  // A dataset does its work only when it is read.
+  void Iterate(const NodeSpec& dataset) {
+    const AttrMap element = {{"output_types", dataset.attrs.Get("output_types")},
+                             {"output_shapes", dataset.attrs.Get("output_shapes")}};
+    Call({.name = "iterator", .op = "AnonymousIteratorV3", .attrs = element});
+    Call({.op = "MakeIterator", .inputs = {dataset.name, "iterator"}});
+    for (int i = 0; i < 8; ++i) {
+      Call({.op = "IteratorGetNext", .inputs = {"iterator"}, .attrs = element});
+    }
+  }
+
   // A list that needs more inputs than the node names gets the last one again.
   std::vector<Tensor> InputsOf(const NodeDef& def, const NodeSpec& node) {
     TFC_REQUIRE(node.input_types.size() <= 100 && node.output_types.size() <= 100, "too many");

@@ -1,4 +1,7 @@
 // One program for all targets: TFCORE_FUZZ_TARGET names one, and the arguments are libFuzzer's.
+#include <malloc.h>
+
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -12,9 +15,8 @@ extern "C" {
 int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*run)(const uint8_t*, size_t));
 void __sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end);
 
-// Memory runs out early, which tests the code for that, and keeps each run short.
 const char* __asan_default_options() {
-  return "allocator_may_return_null=1:max_allocation_size_mb=4:quarantine_size_mb=32:"
+  return "allocator_may_return_null=1:max_allocation_size_mb=64:quarantine_size_mb=32:"
          "malloc_context_size=8";
 }
 const char* __ubsan_default_options() { return "halt_on_error=1:print_stacktrace=1"; }
@@ -25,9 +27,15 @@ namespace tfcore::fuzz {
 namespace {
 
 const Target* target = nullptr;
+thread_local bool is_in_target = false;
+
+// Memory runs out early, which tests the code for that, and keeps each run short.
+bool IsTooMuch(size_t bytes) { return is_in_target && bytes > (size_t{1} << 20); }
 
 int Run(const uint8_t* data, size_t size) {
+  is_in_target = true;
   Attempt([&] { target->run({reinterpret_cast<const char*>(data), size}); });
+  is_in_target = false;
   RemoveFiles();
   return 0;
 }
@@ -78,9 +86,15 @@ int main(int argc, char** argv) {
   return LLVMFuzzerRunDriver(&argc, &argv, Run);
 }
 
+// Tensors come from here.
+extern "C" int posix_memalign(void** memory, size_t alignment, size_t size) noexcept {
+  *memory = tfcore::fuzz::IsTooMuch(size) ? nullptr : memalign(alignment, size);
+  return *memory ? 0 : ENOMEM;
+}
+
 // AddressSanitizer's own `new` would end the process where the real one throws.
 void* operator new(size_t size) {
-  if (void* memory = std::malloc(size)) return memory;
+  if (void* memory = tfcore::fuzz::IsTooMuch(size) ? nullptr : std::malloc(size)) return memory;
   throw std::bad_alloc();
 }
 void* operator new[](size_t size) { return operator new(size); }

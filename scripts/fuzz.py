@@ -66,7 +66,9 @@ def fuzz(target: str, seconds: int) -> bool:
     if target == "elf":
         program = [sys.executable, ROOT / "scripts" / "fuzz_elf.py"]
     options = [f"-max_total_time={seconds}", f"-max_len={_TARGETS[target]}", "-timeout=60"]
-    options += ["-len_control=0", "-print_final_stats=1", "corpus", "seeds"]
+    # Each of these would take more time than the target does. Leaks are still reported at the end.
+    options += ["-detect_leaks=0", "-entropic=0", "-purge_allocator_interval=-1"]
+    options += ["-len_control=0", "corpus", "seeds"]
     start = _cpu_seconds()
     with (folder / "log").open("wb") as log:
         status = subprocess.run(

@@ -13,9 +13,10 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from google.protobuf import text_format
 
@@ -133,19 +134,36 @@ def kernels() -> Iterator[bytes]:
         importlib.import_module(f"tests.compat.{name}") for name in ("declare", "draw", "observe")
     )
     usual = list(dict.fromkeys(["float32", "int32", "string", "complex64", "int64", *draw.COMMON]))
+    usual += draw.QUANTIZED
     for case in declare.load_cases():
         if case.family == "io":
             continue
         dtypes = {op: _dtypes_of(op, usual) for op in case.ops}
         for round_ in range(_ROUNDS_OF_A_CASE):
             g = draw.Draw(case.name, 0, round_, dtypes)
-            with tf.Graph().as_default() as graph, suppress(Exception):
+            with _graphs_made() as graphs, suppress(Exception), tf.Graph().as_default():
                 if case.is_scenario:
                     case.function(tf, g)
                 else:
                     given = {k: observe._to_module(tf, v) for k, v in case.function(g).items()}
                     getattr(tf.raw_ops, g.op)(**given)
-            yield graph.as_graph_def().SerializeToString()
+            if case.is_scenario and not graphs[0].get_operations():  # It may need eager mode first.
+                with _graphs_made() as graphs, suppress(Exception):
+                    case.function(tf, draw.Draw(case.name, 0, round_, dtypes))
+            yield from (graph.as_graph_def().SerializeToString() for graph in graphs)
+
+
+@contextmanager
+def _graphs_made() -> Iterator[list[Any]]:
+    graphs = []
+    initialize = tf.Graph.__init__
+
+    def record(graph: Any) -> None:
+        initialize(graph)
+        graphs.append(graph)
+
+    with mock.patch.object(tf.Graph, "__init__", record):
+        yield graphs
 
 
 def _dtypes_of(op: str, usual: list[str]) -> dict[str, list[str]]:
