@@ -10,7 +10,7 @@ namespace tfcore {
 inline constexpr size_t kAlignment = 64;
 
 // Returns uninitialised memory aligned to kAlignment, or throws kResourceExhausted. Large blocks
-// are recycled, because fresh pages cost a fault each, which can outweigh the kernel that fills them.
+// are recycled, because fresh pages cost a fault each, which can outweigh the kernel filling them.
 void* Allocate(size_t bytes);
 // `bytes` is what was passed to Allocate.
 void Deallocate(void* pointer, size_t bytes) noexcept;

@@ -21,7 +21,9 @@ def observe(tf, strategy):
         generator = tf.random.Generator.from_seed(5)
         weights, optimizer = tf.Variable([0.5, 0.7, -0.4]), tf.keras.optimizers.Adam(0.1)
         totals = {
-            f"{when.name} {how.name}": tf.Variable(1.0, False, synchronization=when, aggregation=how)
+            f"{when.name} {how.name}": tf.Variable(
+                1.0, False, synchronization=when, aggregation=how
+            )
             for when in (tf.VariableSynchronization.ON_WRITE, tf.VariableSynchronization.ON_READ)
             for how in list(tf.VariableAggregation)[1:]
         }
@@ -63,7 +65,9 @@ if __name__ == "__main__":
     tf = __import__(sys.argv[1])
     if sys.argv[1] == "tensorflow":
         (cpu,) = tf.config.list_physical_devices("CPU")
-        tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+        tf.config.set_logical_device_configuration(
+            cpu, [tf.config.LogicalDeviceConfiguration()] * 2
+        )
         strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
     else:
         strategy = tf.distribute.MultiWorkerMirroredStrategy()

@@ -77,7 +77,9 @@ class ReplicaContext:
                 )
         # What is known of the shapes decides on the buckets, and must not differ by replica.
         shaped = [
-            g if isinstance(g, tf.IndexedSlices) or g.shape == v.shape else tf.ensure_shape(g, v.shape)
+            g
+            if isinstance(g, tf.IndexedSlices) or g.shape == v.shape
+            else tf.ensure_shape(g, v.shape)
             for g, v in zip(gradients, variables, strict=True)
         ]
         key = tf.cast(step + zlib.crc32(repr(positions).encode()) // 4, tf.int32)

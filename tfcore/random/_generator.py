@@ -108,7 +108,9 @@ class Generator(Trackable):
         shape = index_tensor(shape)
         state = tf.bitcast(self.skip(tf.reduce_prod(shape)), tf.uint64)
         key = self._replica_key(state[2:])
-        return apply_single(f"Stateless{kind}V2", shape, key, state[:2], self._alg, *bounds, **attrs)
+        return apply_single(
+            f"Stateless{kind}V2", shape, key, state[:2], self._alg, *bounds, **attrs
+        )
 
     def _replica_key(self, key: Tensor) -> Tensor:
         """The replicas of a generator share its state, and each draws a stream of its own."""
