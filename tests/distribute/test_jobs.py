@@ -2,14 +2,10 @@
 
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-import tfcore as tf
 from tests.distribute.jobs import launch, run_code
 from tests.plugins.support import EXAMPLES, Site
 

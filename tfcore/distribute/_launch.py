@@ -51,7 +51,7 @@ def _import_mpi() -> Any:
 
 
 def _missing_neighbours() -> int:
-    """How many of the ranks that MPICH's mpiexec started on this host have ended, as Linux tells."""
+    """How many of the ranks that MPICH's mpiexec started on this host have ended, on Linux."""
     try:
         expected = int(os.environ["MPI_LOCALNRANKS"])
         with socket.socket(fileno=os.dup(int(os.environ["PMI_FD"]))) as channel:

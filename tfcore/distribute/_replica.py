@@ -48,7 +48,7 @@ class ReplicaContext:
         return _nest.pack_sequence_as(value, results)
 
     def all_gather(self, value: Any, axis: int, options: CommunicationOptions | None = None) -> Any:
-        """Each tensor in a nest, joined with the other replicas' along `axis`. It has a gradient."""
+        """Each tensor in a nest, joined with the other replicas' along `axis`. Has a gradient."""
         collectives = self._strategy._collectives.with_options(options)
         return _nest.map_structure(lambda x: collectives.all_gather(x, axis), value)
 
