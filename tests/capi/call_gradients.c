@@ -16,6 +16,7 @@ static void add_function(TF_Graph* g, const char* name, const char* inner, TF_Fu
 }
 
 TEST(nested_calls_twice) {
+  if (!ON_TFCORE) return; /* TensorFlow's C API has no gradient for a call. */
   TF_Graph* g = TF_NewGraph();
   TF_Function* function = NULL;
   add_function(g, "Squared", NULL, &function);
