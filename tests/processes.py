@@ -3,14 +3,17 @@
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 
 def run_python(*pieces, **variables):
     """The output of code that must succeed without a word of complaint."""
-    code = "\n".join(map(textwrap.dedent, pieces))
-    return run_arguments("-W", "ignore::DeprecationWarning", "-c", code, **variables)
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder) / "script.py"  # Control flow is converted only if it has a source.
+        script.write_text("\n".join(map(textwrap.dedent, pieces)), encoding="utf-8")
+        return run_arguments("-W", "ignore::DeprecationWarning", script, **variables)
 
 
 def run_arguments(*arguments, **variables):

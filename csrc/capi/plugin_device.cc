@@ -140,7 +140,7 @@ PluginDevice::Block PluginDevice::Obtain(size_t bytes, bool is_host) {
 
 Ref<Buffer> PluginDevice::Allocate(size_t bytes) {
   RequireOwnProcess();
-  is_used_ = true;
+  if (!is_used_) Stream();  // A device that cannot start stays unused, and can still be hidden.
   {
     Lock lock(mutex_);
     if (use_.limit > 0 && std::cmp_greater(bytes, use_.limit - use_.current)) {

@@ -73,8 +73,10 @@ def test_a_fork_does_not_wait_for_an_endless_loop_or_a_stuck_generator():
         @tf.function
         def endless(go):
             tf.numpy_function(lambda: began.release(), [], [])
+            turns = tf.constant(0)
             while go:
-                pass
+                turns += 1
+            return turns
 
         iterator = iter(tf.data.Dataset.from_generator(stuck, tf.int32).prefetch(1))
         for work in (lambda: endless(tf.constant(True)), lambda: next(iterator)):

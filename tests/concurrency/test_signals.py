@@ -30,6 +30,7 @@ def test_ctrl_c_stops_slow_steps_within_a_second():
         def loop(n):
             while slow(n) > 0:
                 n += 1
+            return n
 
         def straight(x):
             for _ in range(1000):

@@ -1,4 +1,6 @@
 // Datasets that group consecutive elements, or take groups apart.
+#include <algorithm>
+
 #include "core/copy.h"
 #include "ops/common/elements.h"
 #include "ops/data/read_ahead.h"

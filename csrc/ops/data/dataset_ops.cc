@@ -1,4 +1,6 @@
 // The ops that make datasets, and those that consume one whole.
+#include <algorithm>
+
 #include "core/op_registry.h"
 #include "ops/common/output_shapes.h"
 

@@ -1,4 +1,5 @@
 // A kernel is a source of streams together with a use for one.
+#include <algorithm>
 #include <array>
 
 #include "base/platform/entropy.h"
