@@ -213,7 +213,7 @@ static void add_twins(void) {
   add_graph(graph, "Twins", 1, &x, output_of(describe(graph, "Mul", 2, twins)));
 }
 
-EAGER_TEST(xla_switches_steer_the_fuser) {
+EAGER_TEST(own_xla_switches_steer_the_fuser) {
   /* graph_options { optimizer_options { global_jit_level: OFF } } */
   const char* unfused = "\122\15\32\13\50\377\377\377\377\377\377\377\377\377\1";
   add_twins();

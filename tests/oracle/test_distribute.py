@@ -19,7 +19,7 @@ def observe(tf, strategy):
 
     with strategy.scope():
         generator = tf.random.Generator.from_seed(5)
-        weights, optimizer = tf.Variable([0.5, 0.7, -0.4]), tf.keras.optimizers.Adam(0.1)
+        weights, optimizer = tf.Variable([0.5, -0.7, -0.4]), tf.keras.optimizers.Adam(0.1)
         totals = {
             f"{when.name} {how.name}": tf.Variable(
                 1.0, False, synchronization=when, aggregation=how

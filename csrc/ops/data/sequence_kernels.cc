@@ -1,4 +1,5 @@
 // Datasets that choose among the elements of others, and leave each as it is.
+#include <algorithm>
 #include <map>
 
 #include "base/logging.h"

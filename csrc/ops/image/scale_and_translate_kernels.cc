@@ -71,7 +71,7 @@ Taps AxisTaps(KernelContext& ctx, int axis, const Filter& filter) {
 }
 
 void ScaleAndTranslate(KernelContext& ctx) {
-  const Filter& filter = FindFilter(ctx.attrs().GetString("kernel_type"));
+  const Filter filter = FindFilter(ctx.attrs().GetString("kernel_type"));
   TFC_REQUIRE(ctx.input(2).shape() == Shape{2} && ctx.input(3).shape() == Shape{2},
               "scale and translation must be pairs, but have shapes ", ctx.input(2).shape(),
               " and ", ctx.input(3).shape());
