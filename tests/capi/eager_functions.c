@@ -230,7 +230,7 @@ EAGER_TEST(own_xla_switches_steer_the_fuser) {
   expect_ops("", "_Fused, Neg, Mul");
 }
 
-EAGER_TEST(xla_switch_stops_constant_folding) {
+EAGER_TEST(own_xla_switch_stops_constant_folding) {
   TF_Graph* graph = TF_NewGraph();
   const TF_Output x = parameter(graph, TF_FLOAT);
   const TF_Output minus_three = float_constant(graph, -3);
