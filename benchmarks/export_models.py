@@ -49,6 +49,18 @@ def lstm(rng: np.random.Generator) -> tuple[Any, Any]:
     return keras.Model(x, y), rng.standard_normal((3, 12, 8), np.float32)
 
 
+def convert(saved_model: Path, output: Path, name: str) -> None:
+    paths = [f"--saved-model={saved_model}", f"--output={output}"]
+    # tf2onnx also writes a model whose ops ONNX lacks, such as the Erfc of Keras's GELU.
+    check = "import onnx, sys; onnx.checker.check_model(sys.argv[1])"
+    for arguments in (["-m", "tf2onnx.convert", "--opset=17", *paths], ["-c", check, str(output)]):
+        result = subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
+        if result.returncode != 0:
+            print(f"tf2onnx cannot convert {name}", file=sys.stderr)
+            output.unlink(missing_ok=True)
+            return
+
+
 def export(name: str, folder: Path) -> None:
     """Writes `saved_model`, `input.npy` and, if tf2onnx can, `model.onnx` to the folder."""
     keras.utils.set_random_seed(0)
@@ -62,10 +74,7 @@ def export(name: str, folder: Path) -> None:
     model.export(str(partial / "saved_model"), verbose=False)
     np.save(partial / "input.npy", x)
     if importlib.util.find_spec("tf2onnx"):
-        paths = [f"--saved-model={partial / 'saved_model'}", f"--output={partial / 'model.onnx'}"]
-        command = [sys.executable, "-m", "tf2onnx.convert", "--opset=17", *paths]
-        if subprocess.run(command, capture_output=True, check=False).returncode != 0:
-            print(f"tf2onnx cannot convert {name}", file=sys.stderr)
+        convert(partial / "saved_model", partial / "model.onnx", name)
     partial.rename(folder)
 
 

@@ -68,7 +68,9 @@ def _make_emulated(environment: Environment, qemu: Command, interpreter: Path) -
     script = environment.python
     script.parent.mkdir(parents=True)
     command = shlex.join(map(str, [*qemu, "-0", script, interpreter]))
-    script.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
+    # A choice of NumPy's kernels that was made for the host does not fit the emulated CPU.
+    lines = ["#!/bin/sh", "unset OPENBLAS_CORETYPE", f'exec {command} "$@"', ""]
+    script.write_text("\n".join(lines), encoding="utf-8")
     script.chmod(0o755)
     settings = f"home = {interpreter.parent}\ninclude-system-site-packages = false\n"
     (script.parents[1] / "pyvenv.cfg").write_text(settings, encoding="utf-8")
