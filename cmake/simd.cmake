@@ -2,6 +2,8 @@
 file(GLOB simd_sources CONFIGURE_DEPENDS csrc/simd/*.cc)
 file(GLOB isa_sources CONFIGURE_DEPENDS csrc/simd/isa/*.cc)
 target_sources(tfcore PRIVATE ${simd_sources})
+# These loops are vectorised only with checks for overlap, which -O2 does not add.
+set_property(SOURCE csrc/simd/isa/updates.cc APPEND PROPERTY COMPILE_OPTIONS -O3)
 
 function(tfcore_add_isa isa)
   set(target tfcore_${isa})

@@ -22,6 +22,7 @@ VECTORISED = {
     "elementwise": ["math_accuracy", "math_arithmetic", "math_broadcast", "activation"],
     "reductions": ["reduce_axes", "reduce_segments"],
     "pooling": ["nn_window"],
+    "updates": ["training_apply"],
 }
 
 

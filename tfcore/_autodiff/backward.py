@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Collection, Sequence
+from operator import attrgetter
 from typing import Any
 
 from tfcore import _dtypes
@@ -39,8 +40,11 @@ def backpropagate(
     plan = _plan([target for target, _ in seeds], asked, may_cross)
     while plan:
         step, wanted = plan.pop()
-        gradients = [_total(terms, (step, i), asked) for i in range(step.num_outputs)]
-        if any(gradient is not None for gradient in gradients):
+        gradients, is_reached = [], False
+        for position in range(step.num_outputs):
+            gradients.append(_total(terms, (step, position), asked))
+            is_reached |= gradients[-1] is not None
+        if is_reached:
             results = step_back(step, gradients, wanted)
             for source, wants, result in zip(step.sources, wanted, results, strict=False):
                 if wants and result is not None and source is not None:
@@ -57,7 +61,7 @@ def _total(terms: dict[Source, list[Any]], source: Source, asked: Collection[Sou
     listed = terms.pop(source, None)
     if listed is None:
         return None
-    total = add_gradients(listed)
+    total = listed[0] if len(listed) == 1 else add_gradients(listed)
     if source in asked:
         terms[source] = [total]
     return total
@@ -73,9 +77,11 @@ def _plan(
         step = pending.pop()
         if step not in reached and may_cross(step):
             reached.add(step)
-            pending += [source[0] for source in step.sources if source is not None]
+            for source in step.sources:
+                if source is not None:
+                    pending.append(source[0])
     plan: dict[Step, list[bool]] = {}
-    for step in sorted(reached, key=lambda step: step.time):
+    for step in sorted(reached, key=attrgetter("time")):
         wanted = [s is not None and (s[0] in plan or s in asked) for s in step.sources]
         if any(wanted):
             plan[step] = wanted

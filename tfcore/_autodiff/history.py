@@ -14,7 +14,7 @@ from typing import Any
 from tfcore import _context, _core, _dtypes, _recording
 from tfcore._attrs import Attr
 from tfcore._autodiff.registry import READS_INPUTS, READS_OUTPUTS, rule_of
-from tfcore._autodiff.values import DIFFERENTIABLE, INEXACT, is_differentiable
+from tfcore._autodiff.values import DIFFERENTIABLE, INEXACT, dtype_number, is_differentiable
 from tfcore._operation import Operation
 from tfcore._tensor import EagerTensor
 
@@ -101,9 +101,9 @@ class Recorder:
         step = Step(op, sources)
         if isinstance(outputs[0], EagerTensor):
             step.attrs = attrs
-            step.inputs = inputs if rule.reads & READS_INPUTS else [_outline(x) for x in inputs]
+            step.inputs = inputs if rule.reads & READS_INPUTS else list(map(_outline, inputs))
             keep = alias if rule.reads & READS_OUTPUTS else _outline_of_output
-            step.outputs = [keep(y) for y in outputs]
+            step.outputs = list(map(keep, outputs))
         else:
             step.operation = outputs[0].op
         _publish(step, outputs, recorders)
@@ -171,18 +171,24 @@ def identify(tensor: Any) -> Source:
 
 def concerned(inputs: Sequence[Any]) -> tuple[list[Source | None], list[Recorder]]:
     """The sources of an op's inputs, and the recorders that track one of them."""
+    # This runs for each eager op under a tape, where plain loops are quicker than comprehensions.
     graph = _context.building_graph()
-    recorders = [recorder for recorder in _recording.state.recorders if recorder.graph is graph]
-    if not recorders:
-        return [], []
-    for tensor in inputs:
-        if tensor.dtype._number == _RESOURCE:
-            variable = _recording.variable_of(outermost(tensor))
-            for recorder in recorders if variable is not None else ():
-                recorder.note_variable(variable)
-    sources = [source_of(tensor) for tensor in inputs]
-    known = [source for source in sources if source is not None]
-    return sources, [recorder for recorder in recorders if any(map(recorder.tracks, known))]
+    sources: list[Source | None] = []
+    recorders: list[Recorder] = []
+    for recorder in _recording.state.recorders:
+        if recorder.graph is not graph:
+            continue
+        for tensor in inputs:
+            if dtype_number(tensor) == _RESOURCE:
+                variable = _recording.variable_of(outermost(tensor))
+                if variable is not None:
+                    recorder.note_variable(variable)
+        sources = list(map(source_of, inputs))
+        for source in sources:
+            if source is not None and recorder.tracks(source):
+                recorders.append(recorder)
+                break
+    return sources, recorders
 
 
 def record_function(inputs: Sequence[Any], outputs: Sequence[Any], backward: Backward) -> None:

@@ -59,7 +59,7 @@ class EagerOperation:
 def step_back(step: Step, gradients: list[Any], wanted: list[bool]) -> list[Any]:
     """The gradients of a step's inputs, from those of its outputs. Any may be None."""
     if step.op not in ("Identity", "ReadVariableOp"):
-        gradients = [dense(gradient) for gradient in gradients]
+        gradients = list(map(dense, gradients))
     elif step.operation is None or not override_of(step.operation):
         return gradients
     if step.backward is not None:

@@ -328,7 +328,9 @@ class Optimizer(Trackable):
         try:
             self._begin_step()
             for gradient, variable in zip(self._clip(gradients), variables, strict=True):
-                rate = tf.cast(learning_rate, variable.dtype)
+                rate = learning_rate
+                if rate.dtype is not variable.dtype:
+                    rate = tf.cast(rate, variable.dtype)
                 if self._decays(variable):
                     variable.assign_sub(variable * (rate * self.weight_decay), read_value=False)
                 self.update_step(gradient, variable, rate)

@@ -36,9 +36,9 @@ def pair_up(
                 variable.shape[:1] + values.shape[1:],
             )
         else:
-            gradient = tf.cast(
-                tf.convert_to_tensor(gradient, dtype_hint=variable.dtype), variable.dtype
-            )
+            gradient = tf.convert_to_tensor(gradient, dtype_hint=variable.dtype)
+            if gradient.dtype is not variable.dtype:
+                gradient = tf.cast(gradient, variable.dtype)
             shape = gradient.shape
         if shape._dims != variable.shape._dims and not shape.is_compatible_with(variable.shape):
             raise ValueError(
@@ -88,7 +88,7 @@ def can_fuse_privately(gradient: Any) -> bool:
 
 
 def apply_fused(op: str, variables: Sequence[tf.Variable], *inputs: Any, **attrs: Any) -> None:
-    tf._apply.apply_op(op, *(variable.handle for variable in variables), *inputs, **attrs)
+    tf._apply.apply_op(op, *[variable.handle for variable in variables], *inputs, **attrs)
 
 
 def constants(dtype: tf.DType, *values: Any) -> list[tf.Tensor]:

@@ -6,6 +6,7 @@
 #include "ops/common/variable_inputs.h"
 #include "ops/training/apply_rules.h"
 #include "scalar/updates.h"
+#include "simd/updates.h"
 
 namespace tfcore {
 namespace {
@@ -34,10 +35,36 @@ struct Step {
 
 using RangeUpdate = void (*)(const Operands& operands, int64_t first, int64_t count);
 
+// The float32 loop that is compiled for each instruction set, if the optimizer has one.
+template <typename Optimizer>
+constexpr simd::Update simd::UpdateKernels::* kWideLoop = nullptr;
+template <>
+constexpr auto kWideLoop<scalar::Adam<false>> = &simd::UpdateKernels::adam;
+template <>
+constexpr auto kWideLoop<scalar::Adam<true>> = &simd::UpdateKernels::amsgrad;
+template <>
+constexpr auto kWideLoop<scalar::RootScaled> = &simd::UpdateKernels::root_scaled;
+
+simd::UpdateRun Flatten(const Step<float>& step) {
+  simd::UpdateRun run{.num_scalars = step.num_scalars(),
+                      .gradient = step.gradient(),
+                      .count = step.count,
+                      .flag = step.flag()};
+  for (int i = 0; i < std::ssize(step.operands.variables); ++i) run.variables[i] = step.variable(i);
+  for (size_t i = 0; i < run.num_scalars; ++i) run.scalars[i] = step.scalar(i);
+  return run;
+}
+
 template <typename Optimizer, TypeSet kTypes>
 void RunRange(const Operands& operands, int64_t first, int64_t count) {
-  Dispatch<kTypes>(operands.gradient.dtype(),
-                   [&]<typename T>() { Optimizer::Run(Step<T>{operands, first, count}); });
+  Dispatch<kTypes>(operands.gradient.dtype(), [&]<typename T>() {
+    const Step<T> step{operands, first, count};
+    if constexpr (std::is_same_v<T, float> && kWideLoop<Optimizer> != nullptr) {
+      (TFCORE_ISA_TABLE(kUpdateKernels).*kWideLoop<Optimizer>)(Flatten(step));
+    } else {
+      Optimizer::Run(step);
+    }
+  });
 }
 
 // Works on `values` in place, or on copies of them if the operands have a wider dtype.
