@@ -23,10 +23,8 @@ set_property(SOURCE ${op_sources} APPEND PROPERTY COMPILE_OPTIONS -fvisibility=h
 # Datasets only pass tensors along, so more optimisation would cost build time and gain little.
 file(GLOB data_sources csrc/ops/data/*.cc)
 set_property(SOURCE ${data_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # On aarch64, GCC refuses a header that was precompiled at another level.
-  set_property(SOURCE ${data_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-endif()
+# A recent GCC refuses a header that was precompiled at another level.
+set_property(SOURCE ${data_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 # The optimizers' loops are vectorised only with checks for overlap, which -O2 does not add.
 set_property(SOURCE csrc/ops/training/apply_kernels.cc APPEND PROPERTY COMPILE_OPTIONS
              $<$<CONFIG:Release>:-O3>)
