@@ -14,7 +14,9 @@ _SCRIPTS = ROOT / "scripts"
 
 
 def _inspect(recipe: Recipe, wheel: Path, scratch: Path, *options: str) -> None:
-    forbidden = [f"--forbid={path}" for path in (ROOT, cache_dir(), scratch)]
+    # GCC's AddressSanitizer records each source's full path, whatever -ffile-prefix-map says.
+    checkout = [] if "asan" in recipe.plan.names else [ROOT]
+    forbidden = [f"--forbid={path}" for path in (*checkout, cache_dir(), scratch)]
     command = [build_tools(recipe.python), _SCRIPTS / "check_wheel.py", wheel]
     say(run([*command, *forbidden, *options], f"{wheel.name} failed a check.").rstrip())
 

@@ -7,6 +7,7 @@ import pytest
 
 import tfcore as tf
 from benchmarks import gpu_models
+from tests.arrays import assert_same
 from tfcore import _core
 from tfcore._apply import apply_op
 
@@ -26,7 +27,7 @@ def on_both(compute, tolerance=1e-5):
         expected = tf.nest.flatten(compute())
     for ours, theirs in zip(tf.nest.flatten(compute()), expected, strict=True):
         assert ours.device.endswith(GPU)
-        np.testing.assert_allclose(ours, theirs, tolerance, tolerance, strict=True)
+        assert_same(ours, theirs, tolerance, tolerance)
 
 
 def with_gradients(function, *arrays):

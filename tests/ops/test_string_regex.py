@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 
 import pytest
 
@@ -38,11 +39,13 @@ def random_pattern(rng, depth=2):
 
 
 def test_random_patterns():
+    # Before 3.11, `re` can leave an inner group with what it matched before backtracking.
+    last_group = 2 if sys.version_info >= (3, 11) else 1
     rng = random.Random(4)
     for _ in range(300):
         pattern = f"({random_pattern(rng)})"
         compiled = re.compile(pattern, re.ASCII)
-        rewrite = f"<\\{min(compiled.groups, 2)}>"
+        rewrite = f"<\\{min(compiled.groups, last_group)}>"
         texts = ["".join(rng.choices("aabé1 .\n", k=rng.randint(0, 8))) for _ in range(20)]
         assert matches(texts, pattern) == [bool(compiled.fullmatch(t)) for t in texts], pattern
         assert replace(texts, pattern, rewrite) == [compiled.sub(rewrite, t) for t in texts], (

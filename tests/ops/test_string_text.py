@@ -32,7 +32,9 @@ def refused(message):
 def test_case(op, method):
     change = getattr(ops, op)
     assert values(change(input=BYTES)) == [getattr(text, method)() for text in BYTES]
-    texts = TEXTS + [chr(code) for code in (*range(1, 0x500), *range(0x1E00, 0x2000))]
+    # Unicode 16 gave two of these a capital. Python 3.14 knows them, and TensorFlow does not.
+    codes = {*range(1, 0x500), *range(0x1E00, 0x2000)} - {0x19B, 0x264}
+    texts = TEXTS + [chr(code) for code in sorted(codes)]
     expected = [getattr(text, method)().encode() for text in texts]
     assert values(change(input=texts, encoding="utf-8")) == expected
 

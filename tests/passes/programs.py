@@ -5,6 +5,7 @@ import contextlib
 import numpy as np
 
 import tfcore as tf
+from tests.arrays import assert_same
 from tfcore import _core
 
 v1 = tf.compat.v1
@@ -43,7 +44,7 @@ def check_unchanged(build, *batches, tolerance=0.0):
     actual, program = run_graph(build, *batches)
     for ours, theirs in zip(actual, expected, strict=True):
         for optimised, plain in zip(ours, theirs, strict=True):
-            np.testing.assert_allclose(optimised, plain, tolerance, tolerance, strict=True)
+            assert_same(optimised, plain, tolerance, tolerance)
     return program
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import tfcore as tf
+from tests.arrays import assert_same
 from tests.passes.programs import normal, run_graph
 
 ops = tf.raw_ops
@@ -177,5 +178,5 @@ def test_random_graphs_keep_their_answers(first_seed):
         for actual in runs:
             for ours, theirs in zip([*actual, *inputs], [*expected, *untouched], strict=True):
                 # Only the order of a long sum may differ, and that is kept in float64.
-                np.testing.assert_allclose(ours, theirs, 1e-6, err_msg=f"seed {seed}", strict=True)
+                assert_same(ours, theirs, 1e-6, err_msg=f"seed {seed}")
     assert fused >= 10

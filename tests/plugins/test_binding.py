@@ -32,7 +32,7 @@ def test_however_it_was_linked(site, rival, runtime):
     assert site.python("-c", f"{before}\nimport tfcore as tf\n{USE}").stdout == ANSWER
 
 
-@pytest.mark.parametrize("before", ["", "import os; del os.memfd_create"])
+@pytest.mark.parametrize("before", ["", "import os; vars(os).pop('memfd_create', None)"])
 def test_a_copy_finds_the_libraries_and_files_beside_its_original(site, rival, before):
     libs = site.folder.parent / "acme.libs"
     inner = kernel_plugin("Inner").replace("TF_InitKernel", "Inner")

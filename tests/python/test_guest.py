@@ -31,16 +31,17 @@ def test_memory_is_flat_over_a_hundred_thousand_training_steps():
 
         traced = tf.function(step)
 
-        def train(epochs):
+        def train(epochs, eager_every):
             for epoch in range(epochs):
                 for x in batches:
-                    loss = (traced if epoch % 25 else step)(x)
+                    loss = (traced if epoch % eager_every else step)(x)
             gc.collect()
             pages = int(open("/proc/self/statm").read().split()[1])
             print(pages * resource.getpagesize(), sys.getallocatedblocks(), float(loss))
 
-        train(26)
-        train(1000)
+        # Python 3.10 gives a function a cache at its 1,024th call.
+        train(26, eager_every=2)
+        train(1000, eager_every=25)
         """,
         ASAN_OPTIONS="detect_leaks=0:quarantine_size_mb=0:thread_local_quarantine_size_kb=0",
     )
