@@ -40,11 +40,12 @@ def build() -> None:
     if atheris is None or atheris.origin is None:
         raise BuildError("atheris is not installed. Run this as `nox -s fuzz`.")
     libfuzzer = Path(atheris.origin).parents[1] / "libclang_rt.fuzzer_no_main.a"
+    packages = sysconfig.get_path("purelib")
     options = {
         "TFCORE_SANITIZERS": "address",
         "TFCORE_LIBFUZZER": libfuzzer,
         "Python_EXECUTABLE": sys.executable,
-        "CMAKE_PREFIX_PATH": f"{sysconfig.get_path('purelib')}/pybind11",
+        "CMAKE_PREFIX_PATH": f"{packages};{packages}/pybind11",
     }
     configure: Command = ["cmake", "-G", "Ninja", "-S", ROOT, "-B", _BUILD_DIR]
     run([*configure, *(f"-D{k}={v}" for k, v in options.items())], "CMake cannot configure it.")
