@@ -7,6 +7,14 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+#: Whether a sanitizer's runtime is preloaded.
+UNDER_SANITIZER = "san.so" in os.environ.get("LD_PRELOAD", "")
+
+
+def without_preloads():
+    """The variables for a tool of the system, which may not work under a sanitizer."""
+    return {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+
 
 def run_python(*pieces, **variables):
     """The output of code that must succeed without a word of complaint."""
@@ -27,7 +35,6 @@ def run_arguments(*arguments, **variables):
 def preloading(source, folder):
     """Compiles a C file. Returns the library, and a value for LD_PRELOAD that adds it."""
     library = Path(folder) / f"{Path(source).stem}.so"
-    environment = {k: v for k, v in os.environ.items() if k != "LD_PRELOAD"}
     command = ["cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-ldl", "-o", library]
-    subprocess.run(command, env=environment, check=True)
+    subprocess.run(command, env=without_preloads(), check=True)
     return library, f"{os.environ.get('LD_PRELOAD', '')} {library}".strip()

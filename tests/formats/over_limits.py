@@ -187,6 +187,8 @@ if __name__ == "__main__":
     cap_resources()
     outcomes = {}
     for each in CASES:
+        if each.__name__ == "memory_of_a_list" and IS_SANITIZED:
+            continue
         start = time.process_time()
         try:
             each()

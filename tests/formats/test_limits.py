@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.formats import over_limits
+from tests.processes import UNDER_SANITIZER
 
 ERRORS = {
     "deep_calls": "InvalidArgumentError: .*nest more than 200 deep",
@@ -48,6 +49,8 @@ def outcomes(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [case.__name__ for case in over_limits.CASES])
 def test_refused(name, outcomes):
+    if name == "memory_of_a_list" and UNDER_SANITIZER:
+        pytest.skip("a sanitizer's operator new aborts where the real one throws")
     assert re.match(ERRORS[name], outcomes.get(name, "accepted"), re.DOTALL)
 
 

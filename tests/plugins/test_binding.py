@@ -3,6 +3,7 @@
 import pytest
 
 from tests.plugins.support import EXAMPLES, compile_library, kernel_plugin, statuses
+from tests.processes import UNDER_SANITIZER
 
 EXAMPLE = EXAMPLES / "example_kernel" / "example_kernel.c"
 USE = "print(tf.raw_ops.SoftShrink(x=[-2.0, 0.25, 3.0]).numpy().tolist())"
@@ -41,6 +42,8 @@ def test_a_copy_finds_the_libraries_and_files_beside_its_original(site, rival, b
     body = """Inner(); Dl_info info; dladdr(TF_InitKernel, &info); char path[4096];
         if (!dlopen("liblate.so", RTLD_NOW) || !realpath(info.dli_fname, path)) abort();
         fprintf(stderr, "%s\\n", path);"""
+    if UNDER_SANITIZER:  # Its dlopen ignores the caller's search path.
+        body = body.replace("liblate.so", str(libs / "liblate.so"))
     source = kernel_plugin("Outer", body, "#include <dlfcn.h>\nvoid Inner(void);")
     flags = ["-D_GNU_SOURCE", rival, f"-L{libs}", "-linner", "-ldl"]
     plugin = site.build(source, "outer", *flags, "-Wl,-rpath,$ORIGIN/../acme.libs", link=False)

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.plugins.support import compile_library, kernel_plugin, statuses, warnings_in
+from tests.processes import without_preloads
 from tfcore._plugins import _reading
 from tfcore._plugins._records import NotOurs, PluginError
 
@@ -34,13 +35,14 @@ SHARED_CASES = {
 STARTS = ("healthy", "not_linked", "duplicate_", "readme_")
 
 
-def test_the_shared_accidents(site, shared):
+def test_the_shared_accidents(site, shared, monkeypatch):
     """Cases that start nothing share a process; the others would clash with each other."""
     if not shutil.which("cc"):
         pytest.skip("needs a C compiler")
-    subprocess.run(
-        ["sh", shared / "abi" / "make_broken_plugins.sh", site.root / "made"], check=True
-    )
+    script = shared / "abi" / "make_broken_plugins.sh"
+    subprocess.run(["sh", script, site.root / "made"], env=without_preloads(), check=True)
+    # AddressSanitizer would turn the deliberate fault into an ordinary exit.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0")
     names = sorted(os.listdir(site.root / "made"))
     assert len(names) == 23
     for name in names:
