@@ -9,6 +9,8 @@ foreach(target tfcore tfcore_ops)
 endforeach()
 # This halves the time that the many kernels take to compile.
 target_compile_options(tfcore_ops PRIVATE -Og -fno-sanitize-address-use-after-scope)
+# This file asks for -O3, at which GCC 12 crashes on the instrumented code.
+set_property(SOURCE csrc/ops/training/apply_kernels.cc APPEND PROPERTY COMPILE_OPTIONS -Og)
 target_link_options(tfcore PRIVATE -fsanitize=undefined)
 
 # The operands of comparisons lead libFuzzer to magic numbers, at a cost that only parsers repay.
