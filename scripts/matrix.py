@@ -248,7 +248,8 @@ def tsan(scratch: Path) -> None:
     recipe = Recipe.make(["tsan"])
     environment = install(recipe, build(recipe, scratch)[0], scratch)
     command: Command = [environment.python, *_OP_TESTS, "tests/concurrency"]
-    show(command, sanitizer_environment(recipe))
+    # NumPy's OpenBLAS is not instrumented, so the work of its threads would look like races.
+    show(command, {**sanitizer_environment(recipe), "OPENBLAS_NUM_THREADS": "1"})
 
 
 def _add_plain_rows(configs: Sequence[str]) -> None:

@@ -70,5 +70,10 @@ def sanitizer_environment(recipe: Recipe) -> dict[str, str]:
 
     # The runtime wraps C++'s throw, so it must find libstdc++ as it starts.
     libraries = [locate(f"lib{name}.so"), locate("libstdc++.so")]
-    options = "detect_leaks=0:allocator_may_return_null=1"
-    return {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": options}
+    suppressions = Path(__file__).with_name("tsan.supp")
+    return {
+        "LD_PRELOAD": " ".join(libraries),
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+        # By default it kills a forked child that starts a thread.
+        "TSAN_OPTIONS": f'die_after_fork=0:suppressions="{suppressions}"',
+    }
