@@ -200,7 +200,7 @@ def aarch64(scratch: Path) -> None:
 
 @row
 def asan(scratch: Path) -> None:
-    """All tests pass under AddressSanitizer, and the C programs among them leak nothing."""
+    """Tests that need no optional package pass under AddressSanitizer, and leak nothing in C."""
     recipe = Recipe.make(["asan"])
     environment = install(recipe, build(recipe, scratch)[0], scratch)
     show([environment.python, *_OP_TESTS[:-1], "tests"], sanitizer_environment(recipe))
