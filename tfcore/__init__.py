@@ -98,6 +98,9 @@ else:
         if name.startswith("_") or name not in _lazy.top_level():
             raise _missing.attribute_error(__name__, name)
         module, attribute = _lazy.top_level()[name]
+        # A namespace comes before its modules, or two threads could lock them in opposite orders.
+        if (package := module.split(".")[1]) in _NAMESPACES:
+            __getattr__(package)
         return globals().setdefault(name, getattr(_importlib.import_module(module), attribute))
 
     def __dir__() -> list[str]:

@@ -55,9 +55,9 @@ def register(callback: Callback) -> str:
 def call(token: str, inputs: list[Any]) -> list[Any]:
     """The extension module calls this."""
     if token == "collective":
-        from tfcore.distribute._group import run_kernel
+        from tfcore.distribute import _group
 
-        return run_kernel(inputs)
+        return _group.run_kernel(inputs)
     callback = _callbacks.get(token)
     if callback is None:
         raise ValueError(

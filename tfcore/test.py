@@ -10,6 +10,7 @@ import numpy as np
 from tfcore import _context, _missing
 from tfcore._autodiff.tape import GradientTape
 from tfcore._convert import constant, convert_to_tensor, to_tensor
+from tfcore.config import _devices  # noqa: F401 (the namespace must load before its module)
 from tfcore.config._devices import gpu_device_name, is_gpu_available
 
 __all__ = ["compute_gradient", "gpu_device_name", "is_gpu_available"]

@@ -18,9 +18,9 @@ def user_code(function: Callable[..., Any], role: str) -> Callable[..., Any]:
         raise TypeError(f"{role} must be callable, not {function!r}.")
     if not getattr(_context.building_graph(), "converts_source", False):
         return function
-    from tfcore.autograph._conversion import converted
+    from tfcore.autograph import _conversion
 
-    result: Callable[..., Any] = converted(function)
+    result: Callable[..., Any] = _conversion.converted(function)
     return result
 
 

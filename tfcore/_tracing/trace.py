@@ -59,10 +59,10 @@ def run_traced(graph: FuncGraph, body: Callable[[], Any]) -> TracedDefinition:
 
 def with_conversion(graph: FuncGraph, function: Callable[..., Any]) -> Callable[..., Any]:
     """The function with its source converted, as that of the graph's branches will be."""
-    from tfcore.autograph._conversion import converted
+    from tfcore.autograph import _conversion
 
     graph.converts_source = True
-    result: Callable[..., Any] = converted(function)
+    result: Callable[..., Any] = _conversion.converted(function)
     return result
 
 

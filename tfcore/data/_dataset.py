@@ -25,7 +25,7 @@ from tfcore.data._base import (
 )
 from tfcore.data._iterator import Iterator, NumpyIterator
 from tfcore.data._options import Options
-from tfcore.io._contents import as_path_tensor
+from tfcore.io import _contents
 
 Function = Callable[..., Any]
 
@@ -118,7 +118,7 @@ class Dataset(DatasetBase):
         file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
     ) -> Dataset:
         """The paths that match one or more patterns, shuffled unless `shuffle` is False."""
-        patterns = tf.convert_to_tensor(as_path_tensor(file_pattern), tf.string)
+        patterns = tf.convert_to_tensor(_contents.as_path_tensor(file_pattern), tf.string)
         paths = tf.io.matching_files(patterns)
         count = tf.size(paths, tf.int64)
         message = "No files matched pattern: " + tf.strings.reduce_join(patterns, separator=", ")
@@ -236,7 +236,7 @@ class Dataset(DatasetBase):
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keeps the first complete pass, in memory or in files whose names start so."""
-        inputs = as_path_tensor(filename), apply_single("DummyMemoryCache")
+        inputs = _contents.as_path_tensor(filename), apply_single("DummyMemoryCache")
         return make("CacheDatasetV2", "CacheDataset", self._spec, self, *inputs)
 
     def options(self) -> Options:

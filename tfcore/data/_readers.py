@@ -9,7 +9,7 @@ import tfcore as tf
 from tfcore._spec import TensorSpec
 from tfcore.data._base import AUTOTUNE, int64, make
 from tfcore.data._dataset import Dataset
-from tfcore.io._contents import as_path_tensor
+from tfcore.io import _contents
 
 _RECORD = TensorSpec((), tf.string)
 
@@ -19,7 +19,7 @@ class _FileDataset(Dataset):
         self, filenames: Any, parallel_reads: Any, make_reader: Callable[[Any], Dataset]
     ) -> None:
         if not isinstance(filenames, Dataset):
-            names = tf.convert_to_tensor(as_path_tensor(filenames), dtype_hint=tf.string)
+            names = tf.convert_to_tensor(_contents.as_path_tensor(filenames), dtype_hint=tf.string)
             if names.dtype is not tf.string:
                 raise TypeError(f"`filenames` must be strings, not {names.dtype.name}.")
             filenames = Dataset.from_tensor_slices(tf.reshape(names, [-1]))

@@ -13,7 +13,7 @@ from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
 from tfcore.data import _functions
 from tfcore.data._base import common_spec, int64, make, require_dataset
-from tfcore.random._seeds import op_seeds
+from tfcore.random import _seeds
 
 if TYPE_CHECKING:
     from tfcore.data._dataset import Dataset
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Tensor]:
     """The inputs `seed`, `seed2` and `seed_generator`."""
     value = tf.get_static_value(seed) if tf.is_tensor(seed) else seed
-    first, second = op_seeds(1 if value is None and seed is not None else value)
+    first, second = _seeds.op_seeds(1 if value is None and seed is not None else value)
     second_tensor = int64(second if value is not None or seed is None else seed)
     return int64(first), second_tensor, apply_single("DummySeedGenerator")
 

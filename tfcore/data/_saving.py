@@ -19,7 +19,7 @@ from tfcore._structure import decode_structure
 from tfcore.data import _elements, _functions
 from tfcore.data._base import int64
 from tfcore.io import gfile
-from tfcore.saved_model._encoding import encode_structure
+from tfcore.saved_model import _encoding
 
 if TYPE_CHECKING:
     from tfcore.data._dataset import Dataset
@@ -65,7 +65,7 @@ def save(
     if not all(isinstance(leaf, TensorSpec) for leaf in _elements.flatten(spec)):
         raise TypeError(f"Only elements of tensors can be saved, not {spec}.")
     described = _protos.message_class("StructuredValue")()
-    encode_structure(spec, described)
+    _encoding.encode_structure(spec, described)
     options = tf.io.TFRecordOptions(compression)
 
     def serialize(*parts: Any) -> Any:

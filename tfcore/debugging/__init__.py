@@ -1,6 +1,7 @@
 """Assertions about tensors."""
 
 from tfcore import _missing
+from tfcore.config import _devices  # noqa: F401 (the namespace must load before its module)
 from tfcore.config._devices import (
     get_log_device_placement as get_log_device_placement,
     set_log_device_placement as set_log_device_placement,

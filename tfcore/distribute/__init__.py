@@ -1,7 +1,7 @@
 """Data-parallel training on the processes that `mpiexec` starts."""
 
 from tfcore import _missing
-from tfcore.data._iterator import Iterator as _Iterator
+from tfcore.data import Iterator as _Iterator
 from tfcore.distribute import experimental as experimental
 from tfcore.distribute._extended import StrategyExtended as StrategyExtended
 from tfcore.distribute._input import DistributedDataset as DistributedDataset

@@ -35,10 +35,10 @@ def _share_cores(neighbours: list[frozenset[int]], own: frozenset[int]) -> None:
 
 
 def _choose_accelerator(host: str, local_rank: int) -> Seat | None:
-    from tfcore.config._devices import accelerators
+    from tfcore.config import _devices
 
     visible = sorted(
-        (a for a in accelerators() if a.logical_index >= 0), key=lambda a: a.logical_index
+        (a for a in _devices.accelerators() if a.logical_index >= 0), key=lambda a: a.logical_index
     )
     if not visible:
         return None

@@ -8,10 +8,7 @@ import tfcore as tf
 from tfcore._apply import apply_single
 from tfcore._spec import TensorSpec
 from tfcore._tensor import Tensor
-from tfcore.data import _elements, _sampling
-from tfcore.data._base import UNKNOWN_CARDINALITY, int64
-from tfcore.data._dataset import Dataset
-from tfcore.data._options import AutoShardPolicy
+from tfcore.data import UNKNOWN_CARDINALITY, Dataset, _base, _elements, _options, _sampling
 from tfcore.distribute._collectives import Collectives
 
 
@@ -58,7 +55,7 @@ def _part(x: Tensor, index: Any, count: int) -> Tensor:
 def _with_shared_seeds(dataset: Dataset, collectives: Collectives) -> Dataset:
     def agree(seeds: Tensor) -> Tensor:
         # The raw op leaves the global seed's numbering alone. Two zeros mean "no seed".
-        fresh = apply_single("RandomUniformInt", [2], int64(1), int64(2**62))
+        fresh = apply_single("RandomUniformInt", [2], _base.int64(1), _base.int64(2**62))
         chosen = tf.where(tf.reduce_any(seeds != 0), seeds, fresh)
         return collectives.on_host().broadcast(chosen)
 
@@ -84,7 +81,7 @@ def split_batches(dataset: Dataset, collectives: Collectives) -> DistributedData
     def part(arguments: tuple[Any, ...], index: Any) -> Any:
         return _map_tensors(lambda x: _part(x, index, size), _element_of(spec, arguments))
 
-    if dataset.options().experimental_distribute.auto_shard_policy == AutoShardPolicy.OFF:
+    if dataset.options().experimental_distribute.auto_shard_policy == _options.AutoShardPolicy.OFF:
         indices = Dataset.range(size, output_type=tf.int32)
         parts = dataset.flat_map(lambda *whole: indices.map(lambda index: part(whole, index)))
         return in_step(parts, collectives)

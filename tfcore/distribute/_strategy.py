@@ -15,7 +15,7 @@ from tfcore._control_flow.blocks import user_code
 from tfcore._distribution import Context
 from tfcore._operand import Operand
 from tfcore._variable_options import variable_creator_scope
-from tfcore.data._base import require_dataset
+from tfcore.data import _base
 from tfcore.distribute import _hardware, _input, _variables
 from tfcore.distribute._collectives import HOST, Collectives
 from tfcore.distribute._extended import StrategyExtended
@@ -127,7 +127,9 @@ class Strategy:
         """
         rank, size = self._collectives.rank, self._collectives.size
         dataset = dataset_fn(InputContext(size, rank, size))
-        return _input.in_step(require_dataset(dataset, "dataset_fn's result"), self._collectives)
+        return _input.in_step(
+            _base.require_dataset(dataset, "dataset_fn's result"), self._collectives
+        )
 
     experimental_distribute_datasets_from_function = distribute_datasets_from_function
 

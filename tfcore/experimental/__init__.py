@@ -9,7 +9,7 @@ from tfcore.experimental import dlpack as dlpack
 
 def __getattr__(name: str) -> _Any:
     if name == "Optional":
-        from tfcore.data.experimental import Optional
+        from tfcore.data import experimental
 
-        return Optional
+        return experimental.Optional
     return _missing.module_getattr(__name__, ())(name)

@@ -77,7 +77,7 @@ from tfcore.linalg._structure import (
     tensor_diag_part as tensor_diag_part,
     trace as trace,
 )
+from tfcore.math import l2_normalize as l2_normalize
 from tfcore.math._clipping import global_norm as global_norm
-from tfcore.math._scores import l2_normalize as l2_normalize
 
 __getattr__ = _missing.module_getattr(__name__)

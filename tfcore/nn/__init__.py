@@ -2,21 +2,19 @@
 
 from tfcore import _missing
 from tfcore._arrays.shapes import space_to_batch as space_to_batch
-from tfcore.math._elementwise import (
-    sigmoid as sigmoid,
-    softplus as softplus,
-    softsign as softsign,
-    tanh as tanh,
-)
-from tfcore.math._reductions import zero_fraction as zero_fraction
-from tfcore.math._scores import (
+from tfcore.math import (
     approx_max_k as approx_max_k,
     approx_min_k as approx_min_k,
     in_top_k as in_top_k,
     l2_normalize as l2_normalize,
     log_softmax as log_softmax,
+    sigmoid as sigmoid,
     softmax as softmax,
+    softplus as softplus,
+    softsign as softsign,
+    tanh as tanh,
     top_k as top_k,
+    zero_fraction as zero_fraction,
 )
 from tfcore.nn import experimental as experimental
 from tfcore.nn._activations import (
@@ -98,7 +96,7 @@ from tfcore.nn._sampled import (
     sampled_softmax_loss as sampled_softmax_loss,
 )
 from tfcore.nn._windows import with_space_to_batch as with_space_to_batch
-from tfcore.random._candidates import (
+from tfcore.random import (
     all_candidate_sampler as all_candidate_sampler,
     fixed_unigram_candidate_sampler as fixed_unigram_candidate_sampler,
 )

@@ -16,7 +16,7 @@ from tfcore._arrays.support import (
 )
 from tfcore._convert import to_tensor
 from tfcore._tensor import Tensor
-from tfcore.random._seeds import seed_attrs
+from tfcore.random import _seeds
 
 
 def relu(features: Any, name: str | None = None) -> Tensor:
@@ -101,7 +101,7 @@ def general_dropout(
     elif not isinstance(rate, int | float | np.number) or not 0 <= rate < 1:
         raise ValueError(f"rate must be a scalar that is at least 0 and below 1, not {rate!r}.")
     elif rate == 0:
-        seed_attrs(None)  # so that the rate does not change what later ops draw
+        _seeds.seed_attrs(None)  # so that the rate does not change what later ops draw
         return tf.convert_to_tensor(x)
     else:
         rate = float(rate)

@@ -7,7 +7,7 @@ from typing import Any
 import tfcore as tf
 from tfcore._apply import apply_single
 from tfcore._tensor import Tensor
-from tfcore.image._geometry import as_images
+from tfcore.image import _geometry
 
 
 class ResizeMethod:
@@ -29,7 +29,7 @@ def resize(
     name: str | None = None,
 ) -> Tensor:
     """Resamples to a height and width."""
-    images, op = as_images(images), _OPS.get(_NAMES.get(method, method))
+    images, op = _geometry.as_images(images), _OPS.get(_NAMES.get(method, method))
     if op is None:
         raise ValueError(f"method must be one of ResizeMethod's, not {method!r}.")
     if preserve_aspect_ratio:

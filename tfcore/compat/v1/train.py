@@ -16,6 +16,7 @@ from tfcore._protos import FilePath
 from tfcore._session import Session
 from tfcore._variable import Variable
 from tfcore.train import (
+    _state_file,
     get_checkpoint_state,
     latest_checkpoint,
     list_variables,
@@ -23,7 +24,6 @@ from tfcore.train import (
     load_variable,
 )
 from tfcore.train._checkpoints import CheckpointReader as NewCheckpointReader
-from tfcore.train._state_file import write_state
 
 __all__ = [
     "NewCheckpointReader",
@@ -85,7 +85,7 @@ class Saver:
             step = sess.run(global_step) if isinstance(global_step, Operand) else global_step
             path = f"{path}-{int(step)}"
         sess.run(self._save_op, {self._prefix_tensor: os.fsencode(path)})
-        write_state(os.path.dirname(path), {path: None})
+        _state_file.write_state(os.path.dirname(path), {path: None})
         return path
 
     def restore(self, sess: Session, save_path: FilePath) -> None:

@@ -1,6 +1,6 @@
 """The usual keys and method names of signatures."""
 
-from tfcore.saved_model._constants import (
+from tfcore.saved_model import (
     CLASSIFY_INPUTS as CLASSIFY_INPUTS,
     CLASSIFY_METHOD_NAME as CLASSIFY_METHOD_NAME,
     CLASSIFY_OUTPUT_CLASSES as CLASSIFY_OUTPUT_CLASSES,
