@@ -99,8 +99,11 @@ def _apply_in_full(
         if len(_shortcuts) >= _MOST_KERNELS:
             _shortcuts.clear()
         is_single = len(schema.outputs) == 1 and not schema.outputs[0].is_list
-        _shortcuts[call] = (kernel.address(), partial(_finish, schema, attrs), is_single, kernel)
-    return _finish(schema, attrs, inputs, outputs)
+        group = None if is_single else partial(_result_of, schema, attrs)
+        _shortcuts[call] = (kernel.address(), schema.name, attrs, group, kernel)
+    if _recording.state.recorders:
+        _recording.record(schema.name, inputs, attrs, outputs)
+    return _result_of(schema, attrs, outputs)
 
 
 def _converts_plainly(arg: ArgSchema, value: Any, tensors: Sequence[Tensor]) -> bool:
@@ -112,11 +115,7 @@ def _converts_plainly(arg: ArgSchema, value: Any, tensors: Sequence[Tensor]) -> 
     return value is tensors[0] or tensors[0].dtype in _LITERAL_DTYPES
 
 
-def _finish(
-    schema: OpSchema, attrs: dict[str, Attr], inputs: list[Tensor], outputs: list[EagerTensor]
-) -> Any:
-    if _recording.state.recorders:
-        _recording.record(schema.name, inputs, attrs, outputs)
+def _result_of(schema: OpSchema, attrs: dict[str, Attr], outputs: list[EagerTensor]) -> Any:
     return schema.group_outputs(outputs, attrs) if schema.outputs else None
 
 
@@ -204,9 +203,9 @@ def kernel_for(schema: OpSchema, attrs: dict[str, Attr]) -> _core.PreparedOp:
     return (_prepare if is_hashable else _core.PreparedOp)(schema.name, key)
 
 
-def _is_recording() -> bool | None:
+def _eager_recorders() -> tuple[Any, ...] | None:
     """None while a graph is being built."""
-    return bool(_recording.state.recorders) if _context.building_graph() is None else None
+    return _recording.state.recorders if _context.building_graph() is None else None
 
 
-_core.set_dispatch(_shortcuts, _apply_in_full, _is_recording, _dtypes.DType)
+_core.set_dispatch(_shortcuts, _apply_in_full, _eager_recorders, _dtypes.DType)

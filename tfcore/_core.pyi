@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from tfcore._autodiff.history import Backward, Source
+from tfcore._operation import Operation
 from tfcore._tensor import EagerTensor
 
 Dims: TypeAlias = tuple[int | None, ...] | None
@@ -60,7 +62,7 @@ def set_num_threads(count: int, /) -> None: ...
 
 # The kind ("rule", "none", "refused", "functions" or "missing"), what the rule reads (1: inputs,
 # 2: outputs), and the reason for a refusal.
-def describe_gradient(op: str, /) -> tuple[str, int, str]: ...
+def describe_gradient(op: str, /) -> tuple[str, str]: ...
 
 # For each input None, a tensor, or the values, indices and dense shape of some rows.
 def run_gradient(
@@ -71,6 +73,53 @@ def run_gradient(
     output_gradients: Sequence[Any],
     wanted: Sequence[bool],
     bridge: object | None,
+    /,
+) -> list[Any]: ...
+
+# step.cc, recording.cc and backward.cc
+
+class Step:
+    """One op that ran or joined a graph. Without inputs, it stands for a watched tensor."""
+
+    def __init__(self, op: str = "", sources: Sequence[Source | None] = (), /) -> None: ...
+    @property
+    def op(self) -> str: ...
+    @property
+    def sources(self) -> Sequence[Source | None]: ...
+    # The tapes that have marked it.
+    tapes: tuple[object, ...]
+    # One of three ways to go back: a graph's node; a function; or the op's rule, on what has been
+    # kept of the values. A value that the rule does not read is just (dtype, dims).
+    operation: Operation | None
+    backward: Backward | None
+    @property
+    def attrs(self) -> dict[str, Attr]: ...
+    @property
+    def inputs(self) -> Sequence[Any]: ...
+    outputs: Sequence[Any]
+    def unmark(self, tape: object, /) -> None: ...
+    def forget_if_unused(self) -> None: ...
+
+python_rules: dict[str, Any]
+
+def record_op(
+    recorders: Sequence[object],
+    op: str,
+    inputs: Sequence[Any],
+    attrs: dict[str, Attr],
+    outputs: Sequence[Any],
+    /,
+) -> None: ...
+
+# `step_back` takes the steps that need more than a built-in rule on eager tensors.
+def backpropagate(
+    seeds: Sequence[tuple[Source, Any]],
+    sources: Sequence[Source | None],
+    tape: object,
+    last: bool,
+    step_back: object,
+    add_gradients: object,
+    indexed_slices: type,
     /,
 ) -> list[Any]: ...
 
@@ -284,7 +333,7 @@ def dispatch(
     op: str, inputs: tuple[Any, ...], attrs: dict[str, Any], name: str | None, /
 ) -> Any: ...
 def set_dispatch(
-    shortcuts: dict[bytes, Any], in_full: object, is_recording: object, dtype: type, /
+    shortcuts: dict[bytes, Any], in_full: object, eager_recorders: object, dtype: type, /
 ) -> None: ...
 def tensor_from_literal(value: object, dtype: int, /) -> EagerTensor | None: ...
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, MappingView, MutableMapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 Path = tuple[Any, ...]
@@ -29,6 +30,11 @@ def _kind(value: Any, expand_composites: bool = False) -> str | None:
     cls: type = type(value)
     kind = _kind_of(cls)
     return None if kind == "composite" and not expand_composites else kind
+
+
+def _are_atoms(items: Sequence[Any]) -> bool:
+    """Whether all are so even with composites expanded. It makes no Python call for each."""
+    return not any(map(_kind_of, map(type, items)))
 
 
 def is_nested(seq: Any) -> bool:
@@ -90,7 +96,10 @@ def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     """The atoms, depth first. With `expand_composites`, IndexedSlices and the like are opened."""
     if _kind(structure, expand_composites) is None:
         return [structure]
-    return [atom for child in children(structure) for atom in flatten(child, expand_composites)]
+    items = children(structure)
+    if _are_atoms(items):
+        return items
+    return [atom for child in items for atom in flatten(child, expand_composites)]
 
 
 def flatten_with_paths(structure: Any, path: Path = ()) -> list[tuple[Path, Any]]:
@@ -104,7 +113,10 @@ def flatten_with_paths(structure: Any, path: Path = ()) -> list[tuple[Path, Any]
 def _pack(structure: Any, atoms: Iterator[Any], expand_composites: bool) -> Any:
     if _kind(structure, expand_composites) is None:
         return next(atoms)
-    return rebuild(structure, [_pack(c, atoms, expand_composites) for c in children(structure)])
+    items = children(structure)
+    if _are_atoms(items):
+        return rebuild(structure, list(islice(atoms, len(items))))
+    return rebuild(structure, [_pack(child, atoms, expand_composites) for child in items])
 
 
 def pack_sequence_as(structure: Any, flat_sequence: Any, expand_composites: bool = False) -> Any:

@@ -58,6 +58,8 @@ class EagerTensor(_core.TensorValue, Tensor):
     __slots__ = ("__dict__", "__weakref__")
     # Its place in the history that tapes keep.
     _source: Any = None
+    # For a variable's handle, a weak reference to the variable.
+    _variable: Any = None
 
     @property
     def dtype(self) -> DType:

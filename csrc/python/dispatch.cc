@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "python/operators.h"
+#include "python/recording.h"
 #include "python/tensor_type.h"
 #include "runtime/device_scope.h"
 #include "runtime/eager.h"
@@ -15,7 +16,7 @@ namespace {
 // What `set_dispatch` gives. These live as long as the process.
 PyObject* shortcuts = nullptr;
 PyObject* general_form = nullptr;
-PyObject* is_recording = nullptr;
+PyObject* eager_recorders = nullptr;
 PyTypeObject* dtype_class = nullptr;
 PyObject* as_tensor = nullptr;  // the method's name
 
@@ -133,9 +134,7 @@ Owned ReadOperands(PyObject* values) {
   if (std::none_of(items.begin(), items.end(), NeedsReading)) return Owned::Share(values);
   Owned read(PyTuple_New(std::ssize(items)));
   for (Py_ssize_t i = 0; i < std::ssize(items); ++i) {
-    Owned item = NeedsReading(items[i]) ? Owned(PyObject_CallMethodNoArgs(items[i], as_tensor))
-                                        : Owned::Share(items[i]);
-    PyTuple_SET_ITEM(read.get(), i, item.Leak());
+    PyTuple_SET_ITEM(read.get(), i, ReadOperand(items[i]).Leak());
   }
   return read;
 }
@@ -157,8 +156,9 @@ Tensor FromLiteral(PyObject* literal, DType dtype) {
   return PlaceOperand(std::move(tensor));
 }
 
-// A shortcut is (a capsule of the PreparedOp, `finish`, whether the result is one tensor, ...).
-Owned Take(PyObject* shortcut, const Key& key, bool records) {
+// A shortcut is a tuple: a capsule of the PreparedOp, the op's name, its encoded attributes, a
+// function that makes the result of the outputs or None if it is the only one, and the PreparedOp.
+Owned Take(PyObject* shortcut, const Key& key, PyObject* recorders) {
   const auto& op = *static_cast<const PreparedOp*>(
       PyCapsule_GetPointer(PyTuple_GET_ITEM(shortcut, 0), kPreparedOpCapsule));
   const NodeSpec& node = op.node();
@@ -178,7 +178,9 @@ Owned Take(PyObject* shortcut, const Key& key, bool records) {
     op.Run({tensors, count}, outputs);
   };
 
-  if (!records && PyTuple_GET_ITEM(shortcut, 2) == Py_True) {
+  PyObject* group = PyTuple_GET_ITEM(shortcut, 3);
+  const bool records = Items(recorders).size() > 0;
+  if (!records && group == Py_None) {
     Tensor output;
     run(&output);
     return WrapTensor(std::move(output));
@@ -189,8 +191,17 @@ Owned Take(PyObject* shortcut, const Key& key, bool records) {
   for (size_t i = 0; i < values.size(); ++i) {
     PyList_SET_ITEM(outputs.get(), i, WrapTensor(std::move(values[i])).Leak());
   }
-  PyObject* arguments[] = {inputs.get(), outputs.get()};
-  return Owned(PyObject_Vectorcall(PyTuple_GET_ITEM(shortcut, 1), arguments, 2, nullptr));
+  if (records) {
+    RecordOp(recorders, PyTuple_GET_ITEM(shortcut, 1), inputs.get(), PyTuple_GET_ITEM(shortcut, 2),
+             outputs.get());
+  }
+  return group == Py_None ? Owned::Share(PyList_GET_ITEM(outputs.get(), 0))
+                          : Owned(PyObject_CallOneArg(group, outputs.get()));
+}
+
+Owned GoTheLongWay(PyObject* op, PyObject* values, PyObject* attrs, PyObject* name, PyObject* key) {
+  PyObject* arguments[] = {op, values, attrs, name, key};
+  return Owned(PyObject_Vectorcall(general_form, arguments, std::size(arguments), nullptr));
 }
 
 // Takes the op's name, a tuple of inputs, a dict of attributes and the node's name.
@@ -199,22 +210,10 @@ PyObject* Dispatch(PyObject*, PyObject* const* arguments, Py_ssize_t count) {
     if (count != 4 || !shortcuts || !PyTuple_Check(arguments[1]) || !PyDict_Check(arguments[2])) {
       Raise(PyExc_TypeError, "expected an op, a tuple of inputs, a dict and a name");
     }
-    PyObject *op = arguments[0], *attrs = arguments[2];
-    const auto go_the_long_way = [&](PyObject* values, PyObject* key) {
-      PyObject* all[] = {op, values, attrs, arguments[3], key};
-      return Owned(PyObject_Vectorcall(general_form, all, std::size(all), nullptr));
-    };
-    const Owned records =
-        AreOperatorsDiverted() ? Owned(PyObject_CallNoArgs(is_recording)) : Owned::Share(Py_False);
-    if (records.get() == Py_None) return go_the_long_way(arguments[1], Py_None);
-
-    const Owned values = ReadOperands(arguments[1]);
-    Key key;
-    if (!Describe(op, values.get(), attrs, key)) return go_the_long_way(values.get(), Py_None);
-    const Owned bytes = key.ToBytes();
-    PyObject* shortcut = PyDict_GetItem(shortcuts, bytes.get());
-    if (!shortcut) return go_the_long_way(values.get(), bytes.get());
-    return Take(Owned::Share(shortcut).get(), key, records.get() == Py_True);
+    PyObject *op = arguments[0], *values = arguments[1], *attrs = arguments[2];
+    const Owned recorders = EagerRecorders();
+    if (recorders.get() == Py_None) return GoTheLongWay(op, values, attrs, arguments[3], Py_None);
+    return DispatchEagerly(op, values, attrs, recorders.get());
   });
 }
 
@@ -239,11 +238,10 @@ PyObject* TensorFromLiteral(PyObject*, PyObject* const* arguments, Py_ssize_t co
 PyObject* SetDispatch(PyObject*, PyObject* arguments) {
   return Guarded([&] {
     if (!PyArg_ParseTuple(arguments, "O!OOO!", &PyDict_Type, &shortcuts, &general_form,
-                          &is_recording, &PyType_Type, &dtype_class)) {
+                          &eager_recorders, &PyType_Type, &dtype_class)) {
       throw PythonError();
     }
     Py_INCREF(arguments);
-    as_tensor = Owned(PyUnicode_InternFromString("_as_tensor")).Leak();
     return Owned::Share(Py_None);
   });
 }
@@ -263,7 +261,30 @@ PyMethodDef functions[] = {
 
 }  // namespace
 
+Owned EagerRecorders() {
+  if (!eager_recorders) Owned(PyImport_ImportModule("tfcore._apply"));
+  if (!eager_recorders) Raise(PyExc_RuntimeError, "tfcore has not finished importing");
+  return Owned(AreOperatorsDiverted() ? PyObject_CallNoArgs(eager_recorders) : PyTuple_New(0));
+}
+
+Owned DispatchEagerly(PyObject* op, PyObject* operands, PyObject* attrs, PyObject* recorders) {
+  const Owned values = ReadOperands(operands);
+  Key key;
+  if (!Describe(op, values.get(), attrs, key)) {
+    return GoTheLongWay(op, values.get(), attrs, Py_None, Py_None);
+  }
+  const Owned bytes = key.ToBytes();
+  PyObject* shortcut = PyDict_GetItem(shortcuts, bytes.get());
+  if (!shortcut) return GoTheLongWay(op, values.get(), attrs, Py_None, bytes.get());
+  return Take(Owned::Share(shortcut).get(), key, recorders);
+}
+
+Owned ReadOperand(PyObject* value) {
+  return NeedsReading(value) ? CallMethod(value, as_tensor) : Owned::Share(value);
+}
+
 void BindDispatch(PyObject* module) {
+  as_tensor = Interned("_as_tensor");
   if (PyModule_AddFunctions(module, functions) != 0) throw PythonError();
 }
 

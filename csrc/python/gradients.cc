@@ -89,9 +89,7 @@ class BridgeBuilder final : public PythonValues {
 
   Val Apply(const OpDef& op, AttrMap attrs, std::span<const Val> inputs) override {
     const Owned tensors(PyList_New(0));
-    for (Val input : inputs) {
-      if (PyList_Append(tensors.get(), Export(input).get()) != 0) throw PythonError();
-    }
+    for (Val input : inputs) AppendItem(tensors.get(), Export(input).get());
     const Owned& outputs = results_.emplace_back(PyObject_CallMethod(
         bridge_, "apply", "sOO", op.name.c_str(), AttrsToPython(attrs).get(), tensors.get()));
     const Val first = Last()[1];
@@ -128,7 +126,7 @@ Owned Export(PythonValues& builder, const InputGradient& gradient) {
                             builder.Export(gradient.dense_shape).get()));
 }
 
-PyObject* RunGradient(PyObject*, PyObject* arguments) {
+PyObject* RunRule(PyObject*, PyObject* arguments) {
   return Guarded([&] {
     const char* op = nullptr;
     PyObject *attrs = nullptr, *inputs = nullptr, *outputs = nullptr, *gradients = nullptr;
@@ -137,37 +135,7 @@ PyObject* RunGradient(PyObject*, PyObject* arguments) {
                           &bridge)) {
       throw PythonError();
     }
-    const NodeSpec node(OpRegistry::Global().Get(op), AttrsFromPython(attrs));
-    const GradientRule& rule = GradientRegistry::Get(*node.op);
-    EagerBuilder eager;
-    BridgeBuilder bridged(bridge);
-    PythonValues& builder = bridge == Py_None ? static_cast<PythonValues&>(eager) : bridged;
-    const auto import = [&](PyObject* sequence, size_t count) {
-      Vals values;
-      for (PyObject* item : Items(sequence)) {
-        values.push_back(item == Py_None ? Val() : builder.Import(item));
-      }
-      TFC_REQUIRE(values.size() == count, op, " has ", count, " of these, not ", values.size());
-      return values;
-    };
-    std::vector<bool> wants;
-    for (PyObject* flag : Items(wanted)) wants.push_back(flag == Py_True);
-    wants.resize(node.input_types.size());
-    const Vals ys = import(outputs, node.output_types.size());
-    Grad g(node, import(inputs, wants.size()), ys.empty() ? Val() : ys[0],
-           import(gradients, ys.size()), wants);
-    {
-      const Builder::Scope scope(builder);
-      std::optional<WithoutGil> released;
-      if (bridge == Py_None) released.emplace();
-      rule.Run(g);
-    }
-    Owned results(PyList_New(0));
-    for (int i = 0; i < g.num_inputs(); ++i) {
-      const Owned result = Export(builder, wants[i] ? g.results()[i] : InputGradient());
-      if (PyList_Append(results.get(), result.get()) != 0) throw PythonError();
-    }
-    return results;
+    return RunGradient(op, attrs, inputs, outputs, gradients, wanted, bridge);
   });
 }
 
@@ -176,19 +144,52 @@ PyObject* DescribeRule(PyObject*, PyObject* op) {
     constexpr const char* kKinds[] = {"rule", "none", "refused", "functions"};
     const OpDef* schema = OpRegistry::Global().Find(BytesOf(op));
     const GradientRule* rule = schema ? GradientRegistry::Find(*schema) : nullptr;
-    if (!rule) return Owned(Py_BuildValue("sis", "missing", static_cast<int>(kAll), ""));
-    return Owned(Py_BuildValue("sis", kKinds[static_cast<int>(rule->kind)],
-                               static_cast<int>(rule->reads), rule->reason));
+    if (!rule) return Owned(Py_BuildValue("ss", "missing", ""));
+    return Owned(Py_BuildValue("ss", kKinds[static_cast<int>(rule->kind)], rule->reason));
   });
 }
 
 PyMethodDef functions[] = {
-    {"run_gradient", RunGradient, METH_VARARGS},
+    {"run_gradient", RunRule, METH_VARARGS},
     {"describe_gradient", DescribeRule, METH_O},
     {},
 };
 
 }  // namespace
+
+Owned RunGradient(std::string_view op, PyObject* attrs, PyObject* inputs, PyObject* outputs,
+                  PyObject* gradients, PyObject* wanted, PyObject* bridge) {
+  const NodeSpec node(OpRegistry::Global().Get(op), AttrsFromPython(attrs));
+  const GradientRule& rule = GradientRegistry::Get(*node.op);
+  EagerBuilder eager;
+  BridgeBuilder bridged(bridge);
+  PythonValues& builder = bridge == Py_None ? static_cast<PythonValues&>(eager) : bridged;
+  const auto import = [&](PyObject* sequence, size_t count) {
+    Vals values;
+    for (PyObject* item : Items(sequence)) {
+      values.push_back(item == Py_None ? Val() : builder.Import(item));
+    }
+    TFC_REQUIRE(values.size() == count, op, " has ", count, " of these, not ", values.size());
+    return values;
+  };
+  std::vector<bool> wants;
+  for (PyObject* flag : Items(wanted)) wants.push_back(flag == Py_True);
+  wants.resize(node.input_types.size());
+  const Vals ys = import(outputs, node.output_types.size());
+  Grad g(node, import(inputs, wants.size()), ys.empty() ? Val() : ys[0],
+         import(gradients, ys.size()), wants);
+  {
+    const Builder::Scope scope(builder);
+    std::optional<WithoutGil> released;
+    if (bridge == Py_None) released.emplace();
+    rule.Run(g);
+  }
+  Owned results(PyList_New(0));
+  for (int i = 0; i < g.num_inputs(); ++i) {
+    AppendItem(results.get(), Export(builder, wants[i] ? g.results()[i] : InputGradient()).get());
+  }
+  return results;
+}
 
 void BindGradients(PyObject* module) {
   if (PyModule_AddFunctions(module, functions) != 0) throw PythonError();

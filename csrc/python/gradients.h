@@ -7,4 +7,8 @@ namespace tfcore::python {
 
 void BindGradients(PyObject* module);
 
+// `_core.run_gradient`, which _core.pyi describes.
+Owned RunGradient(std::string_view op, PyObject* attrs, PyObject* inputs, PyObject* outputs,
+                  PyObject* gradients, PyObject* wanted, PyObject* bridge);
+
 }  // namespace tfcore::python

@@ -3,6 +3,7 @@
 #include "capi/plugin.h"
 #include "core/codec.h"
 #include "core/op_registry.h"
+#include "python/backward.h"
 #include "python/bindings.h"
 #include "python/callbacks.h"
 #include "python/devices.h"
@@ -12,6 +13,8 @@
 #include "python/known_calls.h"
 #include "python/monitoring.h"
 #include "python/operators.h"
+#include "python/recording.h"
+#include "python/step.h"
 #include "runtime/eager.h"
 #include "simd/isa.h"
 
@@ -122,6 +125,9 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(TranslateException);
   BindTensor(module.ptr());
   BindGradients(module.ptr());
+  BindStep(module.ptr());
+  BindRecording(module.ptr());
+  BindBackward(module.ptr());
   BindDispatch(module.ptr());
   BindExchange(module.ptr());
   BindKnownCalls(module.ptr());

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/op_registry.h"
+#include "python/dispatch.h"
 #include "python/tensor_type.h"
 #include "runtime/eager.h"
 
@@ -20,6 +21,7 @@ struct Operator {
   const char* method;
   const char* reflected_method = nullptr;
   const PreparedOp* prepared[kNumDTypes] = {};  // never freed
+  PyObject* name = nullptr;                     // `op`, once it has been needed
 };
 
 constexpr TypeSet kInexactTypes = kHalfTypes | kFloatTypes | kComplexTypes;
@@ -41,12 +43,10 @@ constinit Operator comparisons[] = {
     {"Greater", kRealTypes, "__gt__"}, {"GreaterEqual", kRealTypes, "__ge__"},
 };
 
-// Null if the general form has to do it.
-const PreparedOp* Prepare(Operator& entry, DType dtype) {
-  if (diversions > 0 || !entry.types.Has(dtype)) return nullptr;
+const PreparedOp& Prepare(Operator& entry, DType dtype) {
   const PreparedOp*& prepared = entry.prepared[static_cast<int>(dtype)];
   if (!prepared) prepared = new PreparedOp(OpRegistry::Global().Get(entry.op), {{"T", dtype}});
-  return prepared;
+  return *prepared;
 }
 
 // A Python number as a tensor of the other operand's dtype. Invalid unless that is plainly right.
@@ -93,19 +93,38 @@ Owned RunInPython(const char* method, PyObject* self, PyObject* other) {
   return Owned(PyObject_CallFunctionObjArgs(function.get(), self, other, nullptr));
 }
 
+// For when tapes, or checks of the results, may have to see the op.
+Owned RunInSight(Operator& entry, PyObject* left, PyObject* right, PyObject* recorders) {
+  if (!entry.name) entry.name = Interned(entry.op);
+  return DispatchEagerly(entry.name, Owned(PyTuple_Pack(2, left, right)).get(),
+                         Owned(PyDict_New()).get(), recorders);
+}
+
 // At least one operand is an eager tensor.
 Owned RunBinary(Operator& entry, PyObject* left, PyObject* right) {
   const TensorHandle* x = HandleOf(left);
   const TensorHandle* y = HandleOf(right);
   if (!x && !y) return Owned::Share(Py_NotImplemented);
+  const auto in_python = [&] {
+    return x ? RunInPython(entry.method, left, right)
+             : RunInPython(entry.reflected_method, right, left);
+  };
   const DType dtype = (x ? x : y)->dtype();
+  if (!entry.types.Has(dtype)) return in_python();
+  const Owned recorders = diversions > 0 ? EagerRecorders() : Owned::Share(Py_False);
+  if (recorders.get() == Py_None) return in_python();
+
+  const Owned read = y ? Owned::Share(right) : ReadOperand(right);
+  if (!y) y = HandleOf(right = read.get());
   const Tensor scalar = x && y ? Tensor() : PlaceOperand(ScalarOperand(x ? right : left, dtype));
   const Tensor* inputs[] = {x ? &x->Get() : &scalar, y ? &y->Get() : &scalar};
   const bool fits = inputs[0]->dtype() == inputs[1]->dtype() &&
                     (&entry != &matmul || (inputs[0]->rank() == 2 && inputs[1]->rank() == 2));
-  if (const PreparedOp* op = fits ? Prepare(entry, dtype) : nullptr) return Run(*op, inputs);
-  return x ? RunInPython(entry.method, left, right)
-           : RunInPython(entry.reflected_method, right, left);
+  if (!fits) return in_python();
+  if (recorders.get() == Py_False) return Run(Prepare(entry, dtype), inputs);
+  if (x && y) return RunInSight(entry, left, right, recorders.get());
+  const Owned number = WrapTensor(scalar);
+  return RunInSight(entry, x ? left : number.get(), y ? right : number.get(), recorders.get());
 }
 
 template <Operator& kEntry>
@@ -117,8 +136,10 @@ template <Operator& kEntry>
 PyObject* Unary(PyObject* self) {
   return Guarded([&] {
     const Tensor* inputs[] = {&TensorOf(self)};
-    const PreparedOp* op = Prepare(kEntry, inputs[0]->dtype());
-    return op ? Run(*op, inputs) : RunInPython(kEntry.method, self, nullptr);
+    const DType dtype = inputs[0]->dtype();
+    if (diversions > 0 || !kEntry.types.Has(dtype))
+      return RunInPython(kEntry.method, self, nullptr);
+    return Run(Prepare(kEntry, dtype), inputs);
   });
 }
 

@@ -10,8 +10,8 @@ namespace tfcore::python {
 
 std::vector<PyType_Slot> OperatorSlots();
 
-// Sends every operator to Python while the sum of all changes is positive, as it is while any
-// thread builds a graph.
+// Operators bypass the table while the sum of all changes is positive, as it is while any thread
+// builds a graph or has a tape open.
 void DivertOperators(int change);
 bool AreOperatorsDiverted();
 

@@ -68,6 +68,12 @@ Owned NewStr(std::string_view text) {
   return Owned(PyUnicode_DecodeUTF8(text.data(), size, "backslashreplace"));
 }
 
+PyObject* Interned(const char* name) { return Owned(PyUnicode_InternFromString(name)).Leak(); }
+
+void AppendItem(PyObject* list, PyObject* item) {
+  if (PyList_Append(list, item) != 0) throw PythonError();
+}
+
 WithoutGil::~WithoutGil() {
   is_inside_.store(false, std::memory_order_release);
   TakeGil(state_);

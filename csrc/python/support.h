@@ -61,6 +61,7 @@ class Items {
   Py_ssize_t size() const { return PySequence_Fast_GET_SIZE(items_.get()); }
   PyObject* const* begin() const { return PySequence_Fast_ITEMS(items_.get()); }
   PyObject* const* end() const { return begin() + size(); }
+  PyObject* operator[](Py_ssize_t index) const { return begin()[index]; }
 
  private:
   Owned items_;
@@ -72,6 +73,15 @@ int64_t IntOf(PyObject* integer);
 Owned NewBytes(std::string_view bytes);
 // Bytes that are not UTF-8, as names in a damaged file may be, are escaped.
 Owned NewStr(std::string_view text);
+// A name for attributes and methods, which lives as long as the process.
+PyObject* Interned(const char* name);
+void AppendItem(PyObject* list, PyObject* item);
+
+template <typename... Objects>
+Owned CallMethod(PyObject* self, PyObject* name, Objects*... arguments) {
+  PyObject* all[] = {self, arguments...};
+  return Owned(PyObject_VectorcallMethod(name, all, 1 + sizeof...(arguments), nullptr));
+}
 
 // Lets other Python threads run while it lives. Use it instead of pybind11's, which ends the
 // process when a daemon thread comes back during the interpreter's shutdown.

@@ -226,6 +226,62 @@ def test_a_long_chain_needs_no_recursion():
     del y
 
 
+def test_a_long_chain_is_freed_without_recursion():
+    def drop_chain():
+        with tf.GradientTape() as tape:
+            y = x.read_value()
+            for _ in range(100_000):
+                y = -y
+            del y
+        finished.append(tape)
+
+    x, finished = tf.Variable(1.0), []
+    usual = threading.stack_size(1 << 20)
+    try:
+        thread = threading.Thread(target=drop_chain)
+        thread.start()
+    finally:
+        threading.stack_size(usual)
+    thread.join()
+    assert finished
+
+
+def test_a_cycle_through_a_step_is_collected():
+    x = tf.Variable(2.0)
+    with tf.GradientTape() as tape:
+        factor = x * 3
+        factor.owner = factor * x  # whose step keeps `factor`
+    reference = weakref.ref(factor)
+    del factor
+    gc.collect()
+    assert reference() is None
+    assert len(tape.watched_variables()) == 1
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_operators_record_variables_and_numbers_on_either_side(dtype):
+    a, b = np.array([[1, 2], [4, 8]], dtype), np.array([[2, 1], [0.5, 4]], dtype)
+    x, v = tf.constant(a), tf.Variable(b)
+    # The first call of an op leaves a shortcut for the second.
+    for _ in range(2):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = (x @ v) + (x / v) - (v * x) + (3 - x) * 2 + (x[None] @ v)[0]
+        dx, dv = tape.gradient(y, [x, v])
+        ones = np.ones_like(a)
+        assert_array_equal(dx, 2 * ones @ b.T + 1 / b - b - 2)
+        assert_array_equal(dv, 2 * a.T @ ones - a / b**2 - a)
+
+
+def test_many_uses_of_a_tensor_add_up():
+    v = tf.Variable(np.ones((3, 2), "f"))
+    with tf.GradientTape() as tape:
+        terms = [tf.reduce_sum(v * i if i % 3 else tf.gather(v, [1]) * i) for i in range(14)]
+    dense, rows = sum(i for i in range(14) if i % 3), sum(range(0, 14, 3))
+    expected = np.array([[dense] * 2, [dense + rows] * 2, [dense] * 2])
+    assert_array_equal(tape.gradient(terms, v), expected)
+
+
 def test_a_tape_records_only_its_own_thread():
     x, results = tf.Variable(2.0), []
     with tf.GradientTape() as tape:

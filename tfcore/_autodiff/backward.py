@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Collection, Sequence
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import Any
 
-from tfcore import _dtypes
-from tfcore._autodiff.history import Source, Step
+from tfcore import _core, _dtypes
+from tfcore._autodiff.history import Source
 from tfcore._autodiff.rules import step_back
 from tfcore._autodiff.values import add_gradients, filled
 from tfcore._convert import to_tensor
 from tfcore._indexed_slices import IndexedSlices
 from tfcore._variable import Variable
-
-# More terms than this are added up at once, so that they do not pile up in memory.
-_MOST_TERMS = 4
 
 
 class UnconnectedGradients(enum.Enum):
@@ -29,63 +25,15 @@ class UnconnectedGradients(enum.Enum):
 def backpropagate(
     seeds: Sequence[tuple[Source, Any]],
     sources: Sequence[Source | None],
-    may_cross: Callable[[Step], bool],
-    done_with: Callable[[Step], None] | None = None,
+    tape: object = None,
+    last: bool = False,
 ) -> list[Any]:
-    """The gradient for each source, or None. `seeds` pairs each target with its gradient."""
-    asked = {source for source in sources if source is not None}
-    terms: dict[Source, list[Any]] = {}
-    for target, seed in seeds:
-        terms.setdefault(target, []).append(seed)
-    plan = _plan([target for target, _ in seeds], asked, may_cross)
-    while plan:
-        step, wanted = plan.pop()
-        gradients, is_reached = [], False
-        for position in range(step.num_outputs):
-            gradients.append(_total(terms, (step, position), asked))
-            is_reached |= gradients[-1] is not None
-        if is_reached:
-            results = step_back(step, gradients, wanted)
-            for source, wants, result in zip(step.sources, wanted, results, strict=False):
-                if wants and result is not None and source is not None:
-                    listed = terms.setdefault(source, [])
-                    listed.append(result)
-                    if len(listed) > _MOST_TERMS and not isinstance(result, IndexedSlices):
-                        listed[:] = [add_gradients(listed)]
-        if done_with is not None:
-            done_with(step)
-    return [None if source is None else _total(terms, source, asked) for source in sources]
+    """The gradient for each source, or None. `seeds` pairs each target with its gradient.
 
-
-def _total(terms: dict[Source, list[Any]], source: Source, asked: Collection[Source]) -> Any:
-    listed = terms.pop(source, None)
-    if listed is None:
-        return None
-    total = listed[0] if len(listed) == 1 else add_gradients(listed)
-    if source in asked:
-        terms[source] = [total]
-    return total
-
-
-def _plan(
-    targets: Sequence[Source], asked: Collection[Source], may_cross: Callable[[Step], bool]
-) -> list[tuple[Step, list[bool]]]:
-    """The steps from sources to targets, oldest first, and which inputs lead to a source."""
-    reached: set[Step] = set()
-    pending = [step for step, _ in targets]
-    while pending:
-        step = pending.pop()
-        if step not in reached and may_cross(step):
-            reached.add(step)
-            for source in step.sources:
-                if source is not None:
-                    pending.append(source[0])
-    plan: dict[Step, list[bool]] = {}
-    for step in sorted(reached, key=attrgetter("time")):
-        wanted = [s is not None and (s[0] in plan or s in asked) for s in step.sources]
-        if any(wanted):
-            plan[step] = wanted
-    return list(plan.items())
+    With a tape, it crosses only the steps which that has marked. In the tape's `last` use, each is
+    let go once it has been passed.
+    """
+    return _core.backpropagate(seeds, sources, tape, last, step_back, add_gradients, IndexedSlices)
 
 
 def handle_or_tensor(value: Any) -> Any:

@@ -51,7 +51,7 @@ class GraphHistory:
             if (source := self.source(target)) is not None
         ]
         found = [None if x is None else self.source(handle_or_tensor(x)) for x in sources]
-        return backpropagate(pairs, found, lambda _: True)
+        return backpropagate(pairs, found)
 
     def _has_step(self, tensor: Any) -> bool:
         is_node = isinstance(tensor, SymbolicTensor) and id(tensor) not in self._stops

@@ -2,68 +2,29 @@
 
 A tensor points at the step that made it, and a step at those that made its inputs. Nothing points
 forwards, so a step and the values that it keeps go away with the last tensor that depends on it.
+
+What runs for every eager op is in C++: steps, recording such an op, and the walk back.
 """
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from tfcore import _context, _core, _dtypes, _recording
 from tfcore._attrs import Attr
-from tfcore._autodiff.registry import READS_INPUTS, READS_OUTPUTS, rule_of
-from tfcore._autodiff.values import DIFFERENTIABLE, INEXACT, dtype_number, is_differentiable
-from tfcore._operation import Operation
+from tfcore._autodiff.registry import rule_of
+from tfcore._autodiff.values import DIFFERENTIABLE, dtype_number, is_differentiable
+from tfcore._core import Step as Step
 from tfcore._tensor import EagerTensor
 
 #: A step and the position of one of its outputs: a tensor's identity.
-Source = tuple["Step", int]
+Source = tuple[Step, int]
 #: Takes each output's gradient or None, and which inputs need one. Gives a list for the inputs.
 Backward = Callable[[list[Any], list[bool]], list[Any]]
 
-_clock = itertools.count()
 _RESOURCE = _dtypes.resource._number
-
-
-class Step:
-    """One op that ran or joined a graph. Without inputs, it stands for a watched tensor."""
-
-    __slots__ = (
-        "__weakref__",
-        "attrs",
-        "backward",
-        "inputs",
-        "op",
-        "operation",
-        "outputs",
-        "sources",
-        "tapes",
-        "time",
-    )
-
-    def __init__(self, op: str = "", sources: Sequence[Source | None] = ()) -> None:
-        self.op = op
-        self.sources = sources
-        self.time = next(_clock)
-        self.tapes: tuple[Recorder, ...] = ()
-        # One of three ways to go back: a graph's node; a function; or the op's rule, on what has
-        # been kept of the values. A value that the rule does not read is just (dtype, dims).
-        self.operation: Operation | None = None
-        self.backward: Backward | None = None
-        self.attrs: dict[str, Attr] = {}
-        self.inputs: Sequence[Any] = ()
-        self.outputs: Sequence[Any] = ()
-
-    @property
-    def num_outputs(self) -> int:
-        return len(self.outputs if self.operation is None else self.operation.outputs)
-
-    def forget_if_unused(self) -> None:
-        if not self.tapes and self.operation is None:
-            self.sources = self.inputs = self.outputs = ()
-            self.backward = None
 
 
 class Recorder:
@@ -92,25 +53,21 @@ class Recorder:
     def record_op(
         op: str, inputs: Sequence[Any], attrs: dict[str, Attr], outputs: Sequence[Any]
     ) -> None:
-        rule = rule_of(op)
-        if (rule.kind == "none" and "_gradient_op_type" not in attrs) or not outputs:
+        if not outputs:
+            return
+        if isinstance(outputs[0], EagerTensor):
+            return _core.record_op(_recording.state.recorders, op, inputs, attrs, outputs)
+        if rule_of(op).kind == "none" and "_gradient_op_type" not in attrs:
             return
         sources, recorders = concerned(inputs)
-        if not recorders or not any(map(is_differentiable, outputs)):
-            return
-        step = Step(op, sources)
-        if isinstance(outputs[0], EagerTensor):
-            step.attrs = attrs
-            step.inputs = inputs if rule.reads & READS_INPUTS else list(map(_outline, inputs))
-            keep = alias if rule.reads & READS_OUTPUTS else _outline_of_output
-            step.outputs = list(map(keep, outputs))
-        else:
+        if recorders and any(map(is_differentiable, outputs)):
+            step = Step(op, sources)
             step.operation = outputs[0].op
-        _publish(step, outputs, recorders)
+            _publish(step, outputs, recorders)
 
 
 def _set_recorders(recorders: tuple[Recorder, ...]) -> None:
-    # The operators' shortcuts in C++ record nothing.
+    # The operators' quickest way in C++ records nothing.
     _core.divert_operators(bool(recorders) - bool(_recording.state.recorders))
     _recording.state.recorders = recorders
 
@@ -130,16 +87,6 @@ def alias(tensor: EagerTensor, source: Source | None = None) -> EagerTensor:
     other: Any = tensor._reshaped(tensor._dims)
     other._source = source
     return other  # type: ignore[no-any-return]
-
-
-def _outline(tensor: EagerTensor) -> Any:
-    dtype = tensor._dtype_number
-    return (dtype, tensor._dims) if dtype in INEXACT else tensor
-
-
-def _outline_of_output(tensor: EagerTensor) -> Any:
-    dtype = tensor._dtype_number
-    return (dtype, tensor._dims) if dtype in INEXACT else alias(tensor)
 
 
 def outermost(tensor: Any) -> Any:
@@ -171,7 +118,6 @@ def identify(tensor: Any) -> Source:
 
 def concerned(inputs: Sequence[Any]) -> tuple[list[Source | None], list[Recorder]]:
     """The sources of an op's inputs, and the recorders that track one of them."""
-    # This runs for each eager op under a tape, where plain loops are quicker than comprehensions.
     graph = _context.building_graph()
     sources: list[Source | None] = []
     recorders: list[Recorder] = []

@@ -10,18 +10,15 @@ from tfcore import _core, _plugins
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
-READS_INPUTS, READS_OUTPUTS = 1, 2
-
 
 class Rule(NamedTuple):
     #: "python", or a kind of `_core.describe_gradient`.
     kind: str
-    reads: int = READS_INPUTS | READS_OUTPUTS
     reason: str = ""
 
 
 #: `rule(op, *output_gradients)` by op name, or None for an op that passes no gradient.
-python_rules: dict[str, Callable[..., Any] | None] = {}
+python_rules: dict[str, Callable[..., Any] | None] = _core.python_rules
 _builtin_rule = cache(lambda op: Rule(*_core.describe_gradient(op)))
 
 

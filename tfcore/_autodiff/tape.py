@@ -33,7 +33,8 @@ class Tape(Recorder):
         self.variables: dict[int, Variable] = {}
         self._watches_variables = watches_variables
         self._watched: set[Source] = set()
-        self._steps: weakref.WeakSet[Step] = weakref.WeakSet()
+        # A WeakSet would do, at several times the cost for each op.
+        self._steps: set[weakref.ref[Step]] = set()
 
     def watch(self, value: Any) -> None:
         if isinstance(value, Variable):
@@ -45,52 +46,46 @@ class Tape(Recorder):
 
     def note_variable(self, variable: Any) -> None:
         if self._watches_variables and variable.trainable and id(variable) not in self.variables:
-            self.watch(variable)
+            self.variables[id(variable)] = variable
+            self._watched.add(identify(variable.handle))
 
     def add(self, step: Step, outputs: Sequence[Any]) -> None:
         step.tapes += (self,)
-        self._steps.add(step)
+        self._steps.add(weakref.ref(step, self._steps.discard))
 
     def gradient(
         self, targets: Sequence[Any], seeds: Sequence[Any], sources: Sequence[Any], last: bool
     ) -> list[Any]:
-        """For flat lists. In the `last` use, each step is let go once it has been passed."""
+        """For flat lists."""
         found = [None if x is None else self._find(handle_or_tensor(x)) for x in sources]
         pairs = [
             (source, seed_for(target, seed))
             for target, seed in zip(targets, seeds, strict=True)
             if (source := self._find(target)) is not None
         ]
-        return backpropagate(pairs, found, self._has, self._drop if last else None)
+        return backpropagate(pairs, found, self, last)
 
     def clear(self) -> None:
-        for step in list(self._steps):
-            self._drop(step)
-        self._steps.clear()
+        while self._steps:
+            if (step := self._steps.pop()()) is not None:
+                step.unmark(self)
         self._watched.clear()
 
     def _find(self, tensor: Any) -> Source | None:
         source = source_of(tensor)
         return source if source is not None and self.tracks(source) else None
 
-    def _has(self, step: Step) -> bool:
-        return self in step.tapes
-
-    def _drop(self, step: Step) -> None:
-        tapes = step.tapes
-        step.tapes = () if tapes == (self,) else tuple([t for t in tapes if t is not self])
-        step.forget_if_unused()
-
 
 def _warn_unless_differentiable(value: Any, role: str) -> bool:
-    if not is_differentiable(value):
-        logging.getLogger("tfcore").warning(
-            "The dtype of the %s tensor must be floating (e.g. tf.float32), not %s; it gets no "
-            "gradient.",
-            role,
-            value.dtype.name,
-        )
-    return is_differentiable(value)
+    if is_differentiable(value):
+        return True
+    logging.getLogger("tfcore").warning(
+        "The dtype of the %s tensor must be floating (e.g. tf.float32), not %s; it gets no "
+        "gradient.",
+        role,
+        value.dtype.name,
+    )
+    return False
 
 
 def require_operand(value: Any, role: str) -> None:
@@ -196,12 +191,14 @@ class GradientTape:
         `output_gradients` weights the elements of the targets. A source on which no target depends
         gets None, or zeros if `unconnected_gradients` says so.
         """
-        if any(value is None for value in _nest.flatten(target)):
+        targets = _nest.flatten(target)
+        if any(value is None for value in targets):
             raise TypeError("`target` must be a tensor, a variable or a nest of them, not None.")
         policy = parse_policy(unconnected_gradients)
-        targets = [self._read(value) for value in _nest.flatten(target)]
-        seeds = [None] * len(targets) if output_gradients is None else output_gradients
-        seeds = _nest.flatten(seeds)
+        targets = list(map(self._read, targets))
+        seeds = (
+            [None] * len(targets) if output_gradients is None else _nest.flatten(output_gradients)
+        )
         if len(seeds) != len(targets):
             raise ValueError(f"There are {len(seeds)} output_gradients for {len(targets)} targets.")
         flat = self._flat_sources(sources)
@@ -213,7 +210,8 @@ class GradientTape:
             own = [pair for pair in zip(targets, seeds, strict=True) if pair[0] is source]
             if own and is_differentiable(source):  # not watched
                 gradients[position] = add_gradients([seed_for(*pair) for pair in own])
-        gradients = [or_zeros(g, x, policy) for g, x in zip(gradients, flat, strict=True)]
+            else:
+                gradients[position] = or_zeros(None, source, policy)
         return _nest.pack_sequence_as(sources, gradients)
 
     def jacobian(
