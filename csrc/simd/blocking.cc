@@ -21,12 +21,17 @@ int ThreadsFor(double multiply_adds) {
   return affordable < 2 ? 1 : static_cast<int>(std::min<double>(affordable, NumThreads()));
 }
 
-void ForEachBlock(int64_t m, int64_t n, int64_t k, int64_t panel_width,
+void ForEachBlock(int64_t m, int64_t n, int64_t k, int64_t panel_width, int64_t slice_depth,
                   FunctionRef<void(const Block&)> body) {
   // With few rows, the time goes to reading the right operand.
   const int threads = ThreadsFor(static_cast<double>(std::max<int64_t>(m, 4)) *
                                  static_cast<double>(n) * static_cast<double>(k));
-  const int64_t max_rows = n * k <= kResidentElements ? kShortBlockRows : kMaxBlockRows;
+  int64_t max_rows = n * k <= kResidentElements ? kShortBlockRows : kMaxBlockRows;
+  // Deep slices call for short blocks, unless one block can do with one pass over the right
+  // operand.
+  if (m > kMaxBlockRows && std::min(k, slice_depth) > kMaxSliceDepth) {
+    max_rows = std::min(max_rows, kMaxBlockRows * kMaxSliceDepth / slice_depth);
+  }
   if (threads == 1 && m <= max_rows) return body({0, m, 0, n});
 
   const int64_t tile_rows = ActiveGemmKernels<float>().tile_rows;

@@ -45,8 +45,9 @@ struct Block {
   int64_t column_end;
 };
 
-// Covers the m x n output of a product of depth k, all three positive, in parallel.
-void ForEachBlock(int64_t m, int64_t n, int64_t k, int64_t panel_width,
+// Covers the m x n output of a product of depth k, all three positive, in parallel. `slice_depth`
+// is the most that the body takes at once.
+void ForEachBlock(int64_t m, int64_t n, int64_t k, int64_t panel_width, int64_t slice_depth,
                   FunctionRef<void(const Block&)> body);
 
 // The output for the depths [begin, end) out of `depth`. The first slice adds the bias and the

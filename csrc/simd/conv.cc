@@ -142,7 +142,8 @@ void ConvolveIndirect(const ConvGeometry& g, const T* input, const PackedMatrix<
       }
     }
   };
-  ForEachBlock(g.output_pixels(), g.out_channels, filter.rows(), filter.panel_width(), compute);
+  ForEachBlock(g.output_pixels(), g.out_channels, filter.rows(), filter.panel_width(),
+               kMaxSliceDepth, compute);
 }
 
 // Copies the table's rows out as a dense matrix.

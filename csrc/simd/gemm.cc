@@ -87,7 +87,7 @@ void MultiplyUnpacked(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixVi
       in_place || b.transposed ? width : RoundUp(kPackedRowBytes / sizeof(T), width);
   // The spare row keeps the panels out of each other's cache sets.
   const int64_t panel_stride = (std::min(k, max_depth) + 1) * width;
-  ForEachBlock(m, n, k, width, [&](const Block& block) {
+  ForEachBlock(m, n, k, width, max_depth, [&](const Block& block) {
     AlignedArray<T> copy;
     ForEachSlice<T>(a, k, max_depth, block, [&](const RowTable<T>& rows, int64_t depth) {
       const Output<T> slice = SliceOutput(out, depth, depth + rows.run_length, k);
@@ -151,10 +151,11 @@ template <typename T>
 void Gemm(int64_t m, MatrixView<T> a, const PackedMatrix<T>& b, const Output<T>& out) {
   if (m == 0 || b.empty()) return Gemm<T>(m, b.columns(), b.rows(), a, {}, out);
   a = PreferRowMajor(a, m);
-  ForEachBlock(m, b.columns(), b.rows(), b.panel_width(), [&](const Block& block) {
-    ForEachSlice<T>(
-        a, b.rows(), kMaxSliceDepth, block,
-        [&](const RowTable<T>& rows, int64_t depth) { MultiplySlice(rows, b, depth, block, out); });
+  const int64_t max_depth = a.transposed ? kMaxSliceDepth : ActiveGemmKernels<T>().packed_depth;
+  ForEachBlock(m, b.columns(), b.rows(), b.panel_width(), max_depth, [&](const Block& block) {
+    ForEachSlice<T>(a, b.rows(), max_depth, block, [&](const RowTable<T>& rows, int64_t depth) {
+      MultiplySlice(rows, b, depth, block, out);
+    });
   });
 }
 

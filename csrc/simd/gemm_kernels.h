@@ -33,6 +33,8 @@ struct GemmKernels {
   int lanes;
   int tile_rows;
   int max_panel_width;
+  // How deep a slice of a packed matrix should be at most.
+  int packed_depth;
 
   void (*multiply)(const RowTable<T>& a, const Panel<T>& b, const Output<T>& out);
   // sums[i * sums_stride] = the dot product of the matrix's row i with the vector.

@@ -9,6 +9,9 @@ constexpr int kTileRows = kVectorRegisters == 32 || kVectorBytes == 32 ? 6 : 4;
 constexpr int kTileVectors = kVectorRegisters == 32 ? 4 : 2;
 constexpr int kUnroll = 8 / kTileVectors;
 constexpr int kCacheLine = 64;
+// A slice of a narrow panel stays in the first-level cache. One of the widest comes from the second
+// at any useful depth, and then a deeper one saves passes over the output.
+constexpr int kPackedDepth = kTileVectors * kVectorBytes > 128 ? 512 : 256;
 
 template <typename T>
 [[gnu::noinline]] void WriteSums(const T* sums, int64_t stride, int64_t rows, int64_t columns,
@@ -263,6 +266,7 @@ template <typename T>
 constexpr GemmKernels<T> kKernels = {.lanes = kLanes<T>,
                                      .tile_rows = kTileRows,
                                      .max_panel_width = kTileVectors * kLanes<T>,
+                                     .packed_depth = kPackedDepth,
                                      .multiply = Multiply<T>,
                                      .dot_rows = DotRows<T>,
                                      .finish = Finish<T>,
