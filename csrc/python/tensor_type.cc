@@ -2,8 +2,8 @@
 
 #include <cstring>
 #include <new>
-#include <optional>
 
+#include "base/thread_pool.h"
 #include "python/exchange.h"
 #include "python/operators.h"
 #include "python/values.h"
@@ -49,9 +49,15 @@ class ArrayMemory {
 
 void CopyBytes(void* to, const void* from, size_t bytes) {
   constexpr size_t kBytesWorthReleasingGil = size_t{1} << 18;
-  std::optional<WithoutGil> released;
-  if (bytes >= kBytesWorthReleasingGil) released.emplace();
-  if (bytes > 0) std::memcpy(to, from, bytes);
+  if (bytes < kBytesWorthReleasingGil) {
+    if (bytes > 0) std::memcpy(to, from, bytes);
+    return;
+  }
+  const WithoutGil released;
+  ParallelFor(static_cast<int64_t>(bytes), 1.0 / 8, [&](int64_t begin, int64_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
+                end - begin);
+  });
 }
 
 void Dealloc(PyObject* self) {

@@ -10,6 +10,7 @@ import tfcore as tf
 from tfcore import errors
 from tfcore._apply import apply_op, apply_single
 from tfcore._convert import to_tensor
+from tfcore._dtypes import int32
 from tfcore._static import get_static_value, static_int
 from tfcore._tensor import Tensor
 
@@ -25,7 +26,7 @@ def index_tensor(value: Any) -> Tensor:
 def all_axes(tensor: Tensor) -> Tensor:
     if tensor.ndim is None:
         return apply_single("Range", 0, apply_single("Rank", tensor), 1)
-    return to_tensor(np.arange(tensor.ndim, dtype=np.int32))
+    return to_tensor(list(range(tensor.ndim)), int32)
 
 
 def known_rank(tensor: Tensor) -> int:
