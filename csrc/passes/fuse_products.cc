@@ -58,38 +58,22 @@ class Fusion {
 
  private:
   bool Recognize() {
+    op_ = FusedFormOf(product_);
+    if (!op_) return false;
     const AttrMap& attrs = product_.node.attrs;
-    if (product_.kind != Step::Kind::kKernel || product_.inputs.size() != 2 ||
-        product_.node.output_types != std::vector{DType::kFloat32} || attrs.Has("_kernel")) {
-      return false;
-    }
     const Tensor* weights = product_.inputs[1].constant();
-    const char* fused = nullptr;
     const bool is_depthwise = product_.Is("DepthwiseConv2dNative");
-    if ((product_.Is("Conv2D") || is_depthwise) && IsChannelsLast(product_)) {
-      fused = is_depthwise ? "_DepthwiseConv2DFused" : "_Conv2DFused";
+    if (product_.Is("MatMul")) {
+      attrs_ = {{"transpose_a", attrs.Get("transpose_a")},
+                {"transpose_b", attrs.Get("transpose_b")}};
+    } else if (product_.Is("BatchMatMulV2")) {
+      attrs_ = {{"transpose_a", false}, {"transpose_b", attrs.Get("adj_y")}, {"batched", true}};
+    } else {
       rank_ = 4;
       for (const char* name : {"strides", "padding", "explicit_paddings", "dilations"}) {
         attrs_.Set(name, attrs.Get(name));
       }
-    } else if (product_.Is("MatMul")) {
-      fused = "_MatMulFused";
-      attrs_ = {{"transpose_a", attrs.Get("transpose_a")},
-                {"transpose_b", attrs.Get("transpose_b")}};
-    } else if (product_.Is("BatchMatMulV2") && weights && weights->rank() == 2 &&
-               !attrs.GetBool("adj_x")) {
-      fused = "_MatMulFused";
-      attrs_ = {{"transpose_a", false}, {"transpose_b", attrs.Get("adj_y")}, {"batched", true}};
-    } else {
-      return false;
     }
-    const KernelRegistry& kernels = KernelRegistry::Global();
-    // A plugin's kernel for the op must not be bypassed.
-    for (const KernelDef* kernel : kernels.KernelsOf(product_.node.op->name)) {
-      if (kernel->factory_with_data) return false;
-    }
-    if (kernels.KernelsOf(fused).empty()) return false;
-    op_ = &OpRegistry::Global().Get(fused);
     input_ = product_.inputs[0];
     guards_ = product_.guards;
 
@@ -298,6 +282,26 @@ void MarkUsesOfLaterOutputs(Region& region) {
 }
 
 }  // namespace
+
+const OpDef* FusedFormOf(const Step& step) {
+  const AttrMap& attrs = step.node.attrs;
+  const char* fused = nullptr;
+  if (step.Is("Conv2D") && IsChannelsLast(step)) fused = "_Conv2DFused";
+  if (step.Is("DepthwiseConv2dNative") && IsChannelsLast(step)) fused = "_DepthwiseConv2DFused";
+  if (step.Is("MatMul")) fused = "_MatMulFused";
+  if (step.Is("BatchMatMulV2") && !attrs.GetBool("adj_x")) {
+    const Tensor* weights = step.inputs[1].constant();
+    if (weights && weights->rank() == 2) fused = "_MatMulFused";
+  }
+  if (!fused || step.node.output_types[0] != DType::kFloat32 || attrs.Has("_kernel"))
+    return nullptr;
+  const KernelRegistry& kernels = KernelRegistry::Global();
+  // A plugin's kernel for the op must not be bypassed.
+  for (const KernelDef* kernel : kernels.KernelsOf(step.node.op->name)) {
+    if (kernel->factory_with_data) return nullptr;
+  }
+  return kernels.KernelsOf(fused).empty() ? nullptr : &OpRegistry::Global().Get(fused);
+}
 
 void FuseIntoProducts(Region& region) {
   region.CountUses();

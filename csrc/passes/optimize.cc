@@ -36,7 +36,11 @@ std::vector<FrozenVariable> Optimize(Region& region, ResourceManager& resources,
   if (passes.shape_optimization && passes.constant_folding && FoldShapes(region)) simplify();
   // Fused ops have kernels only on the host, and would draw work away from an accelerator.
   if (UsesAccelerator(region)) passes.remapping = false;
-  if (passes.remapping) FuseIntoProducts(region);
+  if (passes.remapping) {
+    FuseIntoProducts(region);
+    RemoveUnusedSteps(region);
+    ChainConvolutions(region);
+  }
   RemoveUnusedSteps(region);
   return frozen;
 }

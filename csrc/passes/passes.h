@@ -37,6 +37,12 @@ std::vector<FrozenVariable> FreezeVariables(Region& region, MayFreeze may_freeze
 // convolution beside them.
 void FuseIntoProducts(Region& region);
 
+// The fused op that may stand in for a step which is a convolution or a matrix product, or null.
+const OpDef* FusedFormOf(const Step& step);
+
+// Joins each depthwise convolution with the convolutions on either side of it.
+void ChainConvolutions(Region& region);
+
 void RemoveUnusedSteps(Region& region);
 
 }  // namespace tfcore

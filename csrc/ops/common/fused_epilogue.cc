@@ -66,18 +66,25 @@ void FusedEpilogue::Infer(ShapeContext& context, const Shape& product) const {
                      has_residual_ ? Broadcast(product, context.input(residual_input())) : product);
 }
 
-void FusedEpilogue::Run(KernelContext& ctx, const Shape& product, bool may_overwrite,
-                        FunctionRef<void(const simd::Output<float>&)> compute) const {
-  simd::Output<float> out = {nullptr, product.dim(-1)};
+simd::Output<float> FusedEpilogue::BiasAndActivation(const KernelContext& ctx,
+                                                     const Shape& product) const {
+  simd::Output<float> out = {.stride = product.dim(-1), .activation = activation_};
   if (has_bias_) {
     CheckBias(ctx.input(kBiasInput).shape(), product);
     out.bias = ctx.input(kBiasInput).data<float>();
   }
+  return out;
+}
+
+void FusedEpilogue::Run(KernelContext& ctx, const Shape& product, bool may_overwrite,
+                        FunctionRef<void(const simd::Output<float>&)> compute) const {
+  simd::Output<float> out = BiasAndActivation(ctx, product);
   const Tensor* residual = has_residual_ ? &ctx.input(residual_input()) : nullptr;
   const bool broadcasts = residual && residual->shape() != product;
-  if (!broadcasts) {
-    out.residual = residual ? residual->data<float>() : nullptr;
-    out.activation = activation_;
+  if (broadcasts) {
+    out.activation = {};
+  } else if (residual) {
+    out.residual = residual->data<float>();
   }
   const bool in_place = may_overwrite && out.residual && out.residual != ctx.input(0).data() &&
                         out.residual != ctx.input(1).data();

@@ -19,6 +19,10 @@ class FusedEpilogue {
   // Checks the bias and the residual, and sets the output's shape.
   void Infer(ShapeContext& context, const Shape& product) const;
 
+  bool has_residual() const { return has_residual_; }
+  // Checks the bias. The result has no data yet.
+  simd::Output<float> BiasAndActivation(const KernelContext& ctx, const Shape& product) const;
+
   // Sets output 0, calling `compute` for the product unless that is empty. With `may_overwrite`,
   // the Output's residual may be its data.
   void Run(KernelContext& ctx, const Shape& product, bool may_overwrite,

@@ -111,6 +111,16 @@ TFC_OPS(conv, conv) {
 
   DeclareFused(ops.Add("_Conv2DFused"));
   DeclareFused(ops.Add("_DepthwiseConv2DFused"));
+  // Each stage names one of those two ops, with its attributes. `args` holds their inputs in order,
+  // but for the image, which is `x` or the result of the stage before. It is made only once nothing
+  // asks for shapes any more.
+  ops.Add("_ConvChain")
+      .In("x: float")
+      .In("args: num_args * float")
+      .Out("output: float")
+      .Attr("num_args: int >= 1")
+      .Attr("stages: list(func) >= 1")
+      .ShapeFn(shapes::Unknown);
 }
 
 }  // namespace tfcore

@@ -100,6 +100,10 @@ bool IsDepthwise(const ConvGeometry& g) {
   return g.groups > 1 && g.groups == g.in_channels && g.z.IsIdentity();
 }
 
+bool RepeatsChannels(const ConvGeometry& g) {
+  return IsDepthwise(g) && g.out_channels != g.in_channels;
+}
+
 Tensor RepeatChannels(const Tensor& input, ConvGeometry& g) {
   const int64_t copies = g.out_channels / g.in_channels;
   g.groups = g.in_channels = g.out_channels;
@@ -122,6 +126,12 @@ Convolver::Convolver(const Tensor& filter, int64_t out_channels, bool reused) {
 void Convolver::Apply(const ConvGeometry& g, const Tensor& input,
                       const simd::Output<float>& out) const {
   Convolve(g, input, raw_, floats_, out);
+}
+
+void Convolver::Apply(const ConvGeometry& g, const float* input,
+                      const simd::Output<float>& out) const {
+  if (IsDepthwise(g)) return simd::DepthwiseConvolve(g, input, raw_.data<float>(), out);
+  floats_.value().Convolve(g, input, out);
 }
 
 void Convolver::Apply(const ConvGeometry& g, const Tensor& input, Tensor& output) const {

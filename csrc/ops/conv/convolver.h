@@ -19,6 +19,8 @@ Shape ChannelsLastShape(const ConvRule& rule, const Shape& image);
 
 // Whether each output channel reads one input channel, in two dimensions.
 bool IsDepthwise(const simd::ConvGeometry& geometry);
+// Whether several of them read the same one.
+bool RepeatsChannels(const simd::ConvGeometry& geometry);
 // For a depthwise geometry: repeats each input channel for each output channel that reads it, and
 // updates the geometry to match.
 Tensor RepeatChannels(const Tensor& input, simd::ConvGeometry& geometry);
@@ -32,6 +34,9 @@ class Convolver {
   // Images are channels-last.
   void Apply(const simd::ConvGeometry& geometry, const Tensor& input, Tensor& output) const;
   void Apply(const simd::ConvGeometry& geometry, const Tensor& input,
+             const simd::Output<float>& out) const;
+  // For a geometry that does not repeat channels.
+  void Apply(const simd::ConvGeometry& geometry, const float* input,
              const simd::Output<float>& out) const;
 
  private:
