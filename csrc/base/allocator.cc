@@ -44,23 +44,28 @@ class BlockCache {
     return *cache;
   }
 
-  // Prefers the block freed last, which is the likeliest to be in the CPU's caches.
+  // Prefers the block that this thread freed last, which is the likeliest to be in its core's cache.
+  // Writing to one that is in another core's takes several times as long.
   void* Take(size_t size) {
+    const void* const self = ThisThread();
     Lock lock(mutex_);
-    for (size_t i = blocks_.size(); i-- > 0;) {
-      if (blocks_[i].size != size) continue;
-      void* pointer = blocks_[i].pointer;
-      blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(i));
-      bytes_ -= size;
-      return pointer;
+    auto chosen = blocks_.end();
+    for (auto block = blocks_.end(); block != blocks_.begin();) {
+      if ((--block)->size != size) continue;
+      if (chosen == blocks_.end() || block->thread == self) chosen = block;
+      if (block->thread == self) break;
     }
-    return nullptr;
+    if (chosen == blocks_.end()) return nullptr;
+    void* pointer = chosen->pointer;
+    blocks_.erase(chosen);
+    bytes_ -= size;
+    return pointer;
   }
 
   void Put(void* pointer, size_t size) {
     if (size > kMostRecycledBytes) return platform::UnmapPages(pointer, size);
     Lock lock(mutex_);
-    blocks_.push_back({pointer, size});
+    blocks_.push_back({pointer, size, ThisThread()});
     bytes_ += size;
     while (bytes_ > kMostRecycledBytes || blocks_.size() > kMostRecycledBlocks) DropOldest();
   }
@@ -74,7 +79,13 @@ class BlockCache {
   struct Block {
     void* pointer;
     size_t size;
+    const void* thread;  // that freed it
   };
+
+  static const void* ThisThread() {
+    static thread_local char marker;
+    return &marker;
+  }
 
   void DropOldest() {
     platform::UnmapPages(blocks_.front().pointer, blocks_.front().size);
