@@ -10,7 +10,8 @@ namespace {
 constexpr double kMinMultiplyAddsPerThread = 150e3;
 constexpr int64_t kMaxBlockColumns = 512;
 // A right operand of up to this many elements stays in the second-level cache. Blocks are then
-// short, so that the left operand and the output stream through memory in order.
+// short, so that the left operand and the output stream through memory in order, as they do anyway
+// past a single panel.
 constexpr int64_t kResidentElements = 40 << 10;
 constexpr int64_t kShortBlockRows = 48;
 
@@ -26,7 +27,8 @@ void ForEachBlock(int64_t m, int64_t n, int64_t k, int64_t panel_width, int64_t 
   // With few rows, the time goes to reading the right operand.
   const int threads = ThreadsFor(static_cast<double>(std::max<int64_t>(m, 4)) *
                                  static_cast<double>(n) * static_cast<double>(k));
-  int64_t max_rows = n * k <= kResidentElements ? kShortBlockRows : kMaxBlockRows;
+  int64_t max_rows =
+      n * k <= kResidentElements && n > panel_width ? kShortBlockRows : kMaxBlockRows;
   // Deep slices call for short blocks, unless one block can do with one pass over the right
   // operand.
   if (m > kMaxBlockRows && std::min(k, slice_depth) > kMaxSliceDepth) {

@@ -11,8 +11,14 @@ namespace {
 // Up to this many vectors are multiplied by a matrix as dot products with its rows.
 constexpr int64_t kMaxDotVectors = 3;
 constexpr int64_t kDotChunk = 32;
-// A right operand this small is read where it lies.
+// A right operand this small is read where it lies, and a larger one if its rows are aligned.
 constexpr int64_t kInPlaceBytes = 32 << 10;
+constexpr int64_t kAlignedInPlaceBytes = 128 << 10;
+// The panels of one with rows up to this long are copied as they are multiplied. Longer rows leave
+// a panel too few cache sets, and memory serves such narrow pieces of them slowly.
+constexpr int64_t kCopiedRowBytes = 4 << 10;
+// Up to this size it stays in the cache, so a few blocks of rows may as well each copy it anew.
+constexpr int64_t kCopiedAgainBytes = 1 << 20;
 // As many rows as the hardware's prefetcher can follow at once.
 constexpr int64_t kStreamedRows = 16;
 // How much of each row of a right operand is packed at a time.
@@ -73,18 +79,36 @@ void MultiplyByDots(MatrixView<T> matrix, int64_t rows, MatrixView<T> vectors, i
   });
 }
 
+template <typename T>
+int64_t BytesOf(MatrixView<T> b, int64_t rows) {
+  return rows * b.stride * int64_t{sizeof(T)};
+}
+
+template <typename T>
+bool IsSmall(MatrixView<T> b, int64_t rows) {
+  // The address is left out of it, since the order of the sums must depend on the shapes alone.
+  const bool is_aligned = (b.stride & (ActiveGemmKernels<T>().lanes - 1)) == 0;
+  return BytesOf(b, rows) <= (is_aligned ? kAlignedInPlaceBytes : kInPlaceBytes);
+}
+
+template <typename T>
+bool HasShortRows(MatrixView<T> b) {
+  return !b.transposed && BytesOf(b, 1) <= kCopiedRowBytes;
+}
+
 // For a right operand that is not worth packing whole: each panel is read in place, or else packed
-// just before its use.
+// during or just before its use.
 template <typename T>
 void MultiplyUnpacked(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixView<T> b,
                       const Output<T>& out) {
   const GemmKernels<T>& kernels = ActiveGemmKernels<T>();
   const int64_t width = PanelWidth<T>(n);
-  const bool small = k * b.stride <= kInPlaceBytes / int64_t{sizeof(T)};
+  const bool small = IsSmall(b, k);
   const bool in_place = !b.transposed && (small || m <= kernels.tile_rows);
   const int64_t max_depth = in_place && !small && n > width ? kStreamedRows : kMaxSliceDepth;
+  const bool copies = !in_place && HasShortRows(b);
   const int64_t group =
-      in_place || b.transposed ? width : RoundUp(kPackedRowBytes / sizeof(T), width);
+      in_place || copies || b.transposed ? width : RoundUp(kPackedRowBytes / sizeof(T), width);
   // The spare row keeps the panels out of each other's cache sets.
   const int64_t panel_stride = (std::min(k, max_depth) + 1) * width;
   ForEachBlock(m, n, k, width, max_depth, [&](const Block& block) {
@@ -95,9 +119,21 @@ void MultiplyUnpacked(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixVi
         const MatrixView<T> source = b.At(depth, first);
         const int64_t columns = std::min(group, block.column_end - first);
         Panel<T> panel = {source.data, source.stride};
-        if (!in_place || (columns & (kernels.lanes - 1)) != 0) {
-          if (!copy.data())
-            copy = AlignedArray<T>(CeilDiv(std::min(group, n), width) * panel_stride);
+        const bool is_whole = (columns & (kernels.lanes - 1)) == 0;
+        if (!(in_place && is_whole) && !copy.data()) {
+          copy = AlignedArray<T>(CeilDiv(std::min(group, n), width) * panel_stride);
+        }
+        if (copies && is_whole && rows.rows > kernels.tile_rows) {
+          const int64_t next_depth = depth + rows.run_length;
+          const T* upcoming = first + group < block.column_end ? source.data + group
+                              : next_depth < k                 ? b.At(next_depth, block.column).data
+                                                               : nullptr;
+          kernels.copy_and_multiply(rows,
+                                    {source.data, source.stride, columns, upcoming, copy.data()},
+                                    slice.At(block.row, first));
+          continue;
+        }
+        if (!(in_place && is_whole)) {
           kernels.pack_panels(source, rows.run_length, columns, copy.data(), width, panel_stride);
           panel = {copy.data(), width};
         }
@@ -179,7 +215,9 @@ void Gemm(int64_t m, int64_t n, int64_t k, MatrixView<T> a, MatrixView<T> b, con
   if (n == 1 && m > 1 && a.transposed && out.stride == 1 && !out.bias) {
     return MultiplyUnpacked<T>(1, m, k, columns, a.Transposed(), out);
   }
-  if (m > kMaxBlockRows) return Gemm(m, a, PackedMatrix<T>(k, n, b), out);
+  const bool is_copied_again =
+      HasShortRows(b) && BytesOf(b, k) <= kCopiedAgainBytes && m <= 2 * std::min(n, k);
+  if (m > kMaxBlockRows && !is_copied_again) return Gemm(m, a, PackedMatrix<T>(k, n, b), out);
   MultiplyUnpacked(m, n, k, a, b, out);
 }
 

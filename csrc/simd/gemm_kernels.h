@@ -26,6 +26,8 @@ struct Panel {
   int64_t columns;
   // A panel of the same size to fetch into the cache meanwhile, or null.
   const T* upcoming = nullptr;
+  // Room for a dense copy, which only `copy_and_multiply` uses.
+  T* copy = nullptr;
 };
 
 template <typename T>
@@ -37,6 +39,9 @@ struct GemmKernels {
   int packed_depth;
 
   void (*multiply)(const RowTable<T>& a, const Panel<T>& b, const Output<T>& out);
+  // The same, for whole vectors of columns and more than a tile of rows. The first tile copies the
+  // panel for the others, in the shadow of its own arithmetic.
+  void (*copy_and_multiply)(const RowTable<T>& a, const Panel<T>& b, const Output<T>& out);
   // sums[i * sums_stride] = the dot product of the matrix's row i with the vector.
   void (*dot_rows)(const T* matrix, int64_t stride, int64_t rows, const T* vector, int64_t length,
                    T* sums, int64_t sums_stride);

@@ -19,6 +19,7 @@ SAME = {"strides": [1, 1, 1, 1], "padding": "SAME"}
 PRODUCTS = [
     ("_MatMulFused", (1, 40), (40, 2), {}),
     ("_MatMulFused", (13, 300), (300, 83), {}),
+    ("_MatMulFused", (20, 300), (300, 144), {}),
     ("_MatMulFused", (5, 0), (0, 7), {}),
     ("_MatMulFused", (2, 3, 20), (20, 64), {"batched": True}),
     ("_Conv2DFused", (1, 9, 9, 3), (3, 3, 3, 24), SAME),

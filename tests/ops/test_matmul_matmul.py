@@ -8,7 +8,7 @@ import pytest
 import tfcore as tf
 
 FLAGS = list(itertools.product([False, True], repeat=2))
-# Each path: dot products, streamed and packed weights, several slices, blocks and threads.
+# Each path: dot products, streamed, copied and packed weights, several slices, blocks and threads.
 SIZES = [
     (1, 1, 1),
     (1, 1, 9000),
@@ -21,6 +21,12 @@ SIZES = [
     (64, 64, 64),
     (49, 600, 530),
     (450, 130, 270),
+    (7, 272, 519),
+    (13, 160, 300),
+    (20, 96, 515),
+    (33, 1040, 70),
+    (250, 201, 180),
+    (230, 300, 1100),
     (700, 17, 5),
     (0, 4, 5),
     (4, 0, 5),

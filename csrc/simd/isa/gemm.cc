@@ -33,16 +33,23 @@ void Finish(const T* sums, int64_t stride, int64_t rows, int64_t columns, const 
 
 // Walks over memory at a pace that spreads its misses over the whole of a panel's arithmetic.
 struct Prefetcher {
+  static constexpr int kBytes =
+      kTileVectors * kVectorBytes > kCacheLine ? 2 * kCacheLine : kCacheLine;
+
   uintptr_t address;
   uintptr_t step;
 
   TFCORE_INLINE void Advance() {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
+    TFCORE_UNROLL
+    for (int byte = 0; byte < kBytes; byte += kCacheLine) {
+      // NOLINTNEXTLINE(*-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<const void*>(address + byte), 0, 2);
+    }
     address += step;
   }
 };
 
-template <typename T, int kRows, int kVectors>
+template <typename T, int kRows, int kVectors, bool kCopies>
 struct Tile {
   Vec<T> sums[kRows][kVectors];
 
@@ -55,10 +62,14 @@ struct Tile {
     }
   }
 
-  TFCORE_INLINE void Accumulate(const T* const (&a)[kRows], int64_t k, const T* b) {
+  TFCORE_INLINE void Accumulate(const T* const (&a)[kRows], int64_t k, const T* b, T*& copy) {
     Vec<T> right[kVectors];
     TFCORE_UNROLL
     for (int j = 0; j < kVectors; ++j) right[j] = Load(b + j * kLanes<T>);
+    if constexpr (kCopies) {
+      TFCORE_UNROLL
+      for (int j = 0; j < kVectors; ++j, copy += kLanes<T>) Store(copy, right[j]);
+    }
     TFCORE_UNROLL
     for (int i = 0; i < kRows; ++i) {
       const Vec<T> left = Splat(a[i][k]);
@@ -85,13 +96,14 @@ struct Tile {
   }
 };
 
-template <typename T, int kRows, int kVectors>
+template <typename T, int kRows, int kVectors, bool kCopies = false>
 [[gnu::flatten]] void MultiplyTile(const RowTable<T>& a, const Panel<T>& panel,
                                    const Output<T>& out, int64_t row, Prefetcher& shared) {
-  Tile<T, kRows, kVectors> tile;
+  Tile<T, kRows, kVectors, kCopies> tile;
   tile.ForEach([](Vec<T>& sum, int, int) { sum = Vec<T>{}; });
   Prefetcher prefetcher = shared;
   const T* b = panel.data;
+  T* copy = panel.copy;
   const T* const* pointers = a.pointers + row;
   for (int64_t run = a.runs; run > 0; --run, pointers += a.rows) {
     // The index counts up to zero from the runs' ends, which saves a register and a comparison.
@@ -99,11 +111,11 @@ template <typename T, int kRows, int kVectors>
     TFCORE_UNROLL
     for (int i = 0; i < kRows; ++i) ends[i] = pointers[i] + a.offset + a.run_length;
     int64_t k = -a.run_length;
-    for (; k % kUnroll != 0; ++k, b += panel.stride) tile.Accumulate(ends, k, b);
+    for (; k % kUnroll != 0; ++k, b += panel.stride) tile.Accumulate(ends, k, b, copy);
     for (; k != 0; k += kUnroll) {
       prefetcher.Advance();
       TFCORE_UNROLL
-      for (int u = 0; u < kUnroll; ++u, b += panel.stride) tile.Accumulate(ends, k + u, b);
+      for (int u = 0; u < kUnroll; ++u, b += panel.stride) tile.Accumulate(ends, k + u, b, copy);
     }
   }
   shared.address = prefetcher.address;
@@ -121,28 +133,58 @@ TileFunction<T> ChooseTile(int64_t rows, int64_t vectors, std::integer_sequence<
   return kTiles[(rows - 1) * kTileVectors + vectors - 1];
 }
 
+// Returns its height. One of a row or two would wait on its own sums, so the last two tiles share
+// what is left.
+template <typename T>
+TFCORE_INLINE int64_t MultiplyNextTile(const RowTable<T>& a, const Panel<T>& panel,
+                                       const Output<T>& out, int64_t row, Prefetcher& prefetcher) {
+  const int64_t left = a.rows - row;
+  const int64_t rows = left >= 2 * kTileRows ? kTileRows : left > kTileRows ? (left + 1) / 2 : left;
+  const int64_t vectors = (panel.columns + kLanes<T> - 1) / kLanes<T>;
+  constexpr auto kAll = std::make_integer_sequence<int, kTileRows * kTileVectors>();
+  ChooseTile<T>(rows, vectors, kAll)(a, panel, out, row, prefetcher);
+  return rows;
+}
+
 template <typename T>
 void Multiply(const RowTable<T>& a, const Panel<T>& panel, const Output<T>& out) {
-  const int64_t vectors = (panel.columns + kLanes<T> - 1) / kLanes<T>;
   const int64_t tiles = (a.rows + kTileRows - 1) / kTileRows;
   Prefetcher prefetcher = {reinterpret_cast<uintptr_t>(panel.data), 0};
   if (panel.upcoming) {
     const auto bytes = static_cast<uint32_t>(panel.stride * sizeof(T) * kUnroll);
     const uint32_t step = (bytes - 1) / static_cast<uint32_t>(tiles) + 1;
     prefetcher = {reinterpret_cast<uintptr_t>(panel.upcoming),
-                  step < kCacheLine ? step : kCacheLine};
+                  step < Prefetcher::kBytes ? step : Prefetcher::kBytes};
   }
-  for (int64_t row = 0; row < a.rows;) {
-    // A tile of one or two rows would wait on its own sums, so the last two share what is left.
-    const int64_t left = a.rows - row;
-    const int64_t rows = left >= 2 * kTileRows ? kTileRows
-                         : left > kTileRows    ? (left + 1) / 2
-                                               : left;
-    constexpr auto kAll = std::make_integer_sequence<int, kTileRows * kTileVectors>();
-    ChooseTile<T>(rows, vectors, kAll)(a, panel, out, row, prefetcher);
-    row += rows;
-  }
+  for (int64_t row = 0; row < a.rows;) row += MultiplyNextTile(a, panel, out, row, prefetcher);
   ActivateUnclamped(out, a.rows, panel.columns);
+}
+
+template <typename T, int... kIndex>
+TileFunction<T> ChooseCopyingTile(int64_t vectors, std::integer_sequence<int, kIndex...>) {
+  static constexpr TileFunction<T> kTiles[] = {MultiplyTile<T, kTileRows, kIndex + 1, true>...};
+  return kTiles[vectors - 1];
+}
+
+template <typename T>
+void CopyAndMultiply(const RowTable<T>& a, const Panel<T>& source, const Output<T>& out) {
+  const Panel<T> dense = {source.copy, source.columns, source.columns};
+  const Prefetcher idle = {reinterpret_cast<uintptr_t>(dense.data), 0};
+  Prefetcher prefetcher = idle;
+  ChooseCopyingTile<T>(source.columns / kLanes<T>, std::make_integer_sequence<int, kTileVectors>())(
+      a, source, out, 0, prefetcher);
+  // A tile fetches a piece of every kUnroll-th row of the upcoming panel, so it takes several.
+  constexpr int kPasses = kUnroll * ((kTileVectors * kVectorBytes - 1) / Prefetcher::kBytes + 1);
+  const uintptr_t row_bytes = source.stride * sizeof(T);
+  for (int64_t row = kTileRows, pass = 0; row < a.rows; ++pass) {
+    prefetcher = idle;
+    if (source.upcoming && pass < kPasses) {
+      const uintptr_t offset = pass % kUnroll * row_bytes + pass / kUnroll * Prefetcher::kBytes;
+      prefetcher = {reinterpret_cast<uintptr_t>(source.upcoming) + offset, kUnroll * row_bytes};
+    }
+    row += MultiplyNextTile(a, dense, out, row, prefetcher);
+  }
+  ActivateUnclamped(out, a.rows, source.columns);
 }
 
 template <typename T, int kRows>
@@ -268,6 +310,7 @@ constexpr GemmKernels<T> kKernels = {.lanes = kLanes<T>,
                                      .max_panel_width = kTileVectors * kLanes<T>,
                                      .packed_depth = kPackedDepth,
                                      .multiply = Multiply<T>,
+                                     .copy_and_multiply = CopyAndMultiply<T>,
                                      .dot_rows = DotRows<T>,
                                      .finish = Finish<T>,
                                      .pack = Pack<T>,
