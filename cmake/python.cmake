@@ -18,11 +18,11 @@ tfcore_stable_include_dir(pybind11_headers pybind11 ${pybind11_INCLUDE_DIR})
 
 add_library(_core MODULE ${sources})
 target_include_directories(_core SYSTEM PRIVATE ${pybind11_headers} ${TFCORE_PYTHON_INCLUDE_DIR})
-# Files that use pybind11 are slow to compile, and none of them is hot.
+# Files that use pybind11 are large and slow to compile, and none of them is hot.
 foreach(source IN LISTS sources)
   file(STRINGS ${source} uses_pybind11 REGEX "^#include .(python/bindings.h|pybind11/)")
   if(uses_pybind11)
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
   endif()
 endforeach()
 if(TFCORE_SANITIZERS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
