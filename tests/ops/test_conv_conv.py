@@ -236,3 +236,12 @@ def test_a_gradient_of_the_wrong_shape_is_refused():
             strides=[1, 2, 2, 1],
             padding="SAME",
         )
+
+
+@pytest.mark.parametrize("taps", [3, 5, 7])
+@pytest.mark.parametrize("stride", [1, 2])
+def test_depthwise_rows_of_common_widths(run_op, taps, stride):
+    rng = np.random.default_rng(taps)
+    for image in [(2, 9, 27, 21), (1, 3, 4, 32)]:
+        problem = Problem("depthwise", image, (taps, taps, image[-1], 1), (stride, stride))
+        check(run_op, problem, whole_numbers(rng, np.float32), 0)

@@ -143,6 +143,7 @@ void ConvolveRow(const ConvGeometry& g, const T* image, const T* filter, int64_t
     if (g.x.dilation == 1 && g.x.stride <= 2 && g.in_channels >= kLanes<T>) {
       if (g.x.taps == 3) compute = g.x.stride == 1 ? SlidingRow<3, 1> : SlidingRow<3, 2>;
       if (g.x.taps == 5) compute = g.x.stride == 1 ? SlidingRow<5, 1> : SlidingRow<5, 2>;
+      if (g.x.taps == 7 && g.x.stride == 1) compute = SlidingRow<7, 1>;
     }
   }
   compute(g, image, filter, y, out);
