@@ -20,7 +20,7 @@ def test_memory_is_flat_over_a_hundred_thousand_training_steps():
         weights = [tf.Variable(tf.random.normal(shape, seed=1)) for shape in ([4, 8], [8, 1])]
         optimizer = tf.keras.optimizers.Adam()
         rows = tf.data.Dataset.from_tensor_slices(tf.random.normal([400, 4], seed=2))
-        batches = rows.shuffle(50).batch(4)
+        batches = rows.shuffle(50, seed=3).batch(4)
 
         def step(x):
             with tf.GradientTape() as tape:
