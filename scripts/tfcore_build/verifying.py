@@ -74,6 +74,7 @@ def sanitizer_environment(recipe: Recipe) -> dict[str, str]:
     return {
         "LD_PRELOAD": " ".join(libraries),
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
-        # By default it kills a forked child that starts a thread.
-        "TSAN_OPTIONS": f'die_after_fork=0:suppressions="{suppressions}"',
+        # By default it kills a forked child that starts a thread. And GCC 12's guesses the size
+        # of a library's thread-local storage from its address, and now and then dies of the guess.
+        "TSAN_OPTIONS": f'die_after_fork=0:intercept_tls_get_addr=0:suppressions="{suppressions}"',
     }
