@@ -116,13 +116,14 @@ bool WinogradPays(const ConvGeometry& g, bool filter_is_reused) {
     return axis.taps == 3 && axis.stride == 1 && axis.dilation == 1;
   };
   if (g.groups != 1 || !g.z.IsIdentity() || !fits(g.y) || !fits(g.x)) return false;
-  if (std::min(g.in_channels, g.out_channels) < 16) return false;
+  if (g.in_channels < 16) return false;
   // In multiply-adds for each pair of channels. Reading a weight from memory costs about as much as
-  // 16 of them, transforming it 64, and transforming a point of a tile's channel 16.
+  // 16 of them, transforming it 64, and transforming a point of a tile's channel 16. A few output
+  // channels cost as much as 16 either way.
   const auto tiles = static_cast<double>(CountTiles(g));
-  const double transforms =
-      16 * tiles *
-      (1 / static_cast<double>(g.in_channels) + 1 / static_cast<double>(g.out_channels));
+  const double transforms = 16 * tiles *
+                            (1 / static_cast<double>(g.in_channels) +
+                             1 / static_cast<double>(std::max<int64_t>(g.out_channels, 16)));
   const double cost = kPoints * (std::max(tiles, 16.0) + transforms + (filter_is_reused ? 0 : 64));
   return cost < 0.9 * 9 * static_cast<double>(g.output_pixels());
 }

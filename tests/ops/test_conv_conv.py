@@ -163,6 +163,8 @@ def test_the_layers_of_real_models(run_op, problem):
 WINOGRAD = [
     Problem("2d", (2, 30, 29, 32), (3, 3, 32, 64)),
     Problem("2d", (1, 14, 14, 130), (3, 3, 130, 150)),
+    Problem("2d", (2, 41, 38, 35), (3, 3, 35, 11)),
+    Problem("2d", (1, 50, 47, 32), (3, 3, 32, 1)),
     Problem("2d", (3, 25, 23, 37), (3, 3, 37, 83), padding="VALID"),
     Problem("2d", (1, 24, 27, 64), (3, 3, 64, 40), padding=[(0, 5), (3, 1)]),
 ]
