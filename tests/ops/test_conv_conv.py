@@ -138,7 +138,7 @@ def test_random_problems_are_exact_on_whole_numbers(run_op, kind, dtype):
 @pytest.mark.parametrize(
     "problem",
     [
-        Problem("2d", (1, 45, 43, 3), (7, 7, 3, 64), (2, 2), padding=[(3, 3), (3, 3)]),
+        Problem("2d", (1, 21, 19, 3), (7, 7, 3, 64), (2, 2), padding=[(3, 3), (3, 3)]),
         Problem("2d", (2, 12, 11, 70), (1, 1, 70, 130)),
         Problem("2d", (1, 9, 9, 300), (1, 1, 300, 520), (2, 2)),
         Problem("2d", (1, 9, 8, 270), (3, 3, 270, 70), (2, 2)),
@@ -165,6 +165,8 @@ WINOGRAD = [
     Problem("2d", (1, 14, 14, 130), (3, 3, 130, 150)),
     Problem("2d", (2, 41, 38, 35), (3, 3, 35, 11)),
     Problem("2d", (1, 50, 47, 32), (3, 3, 32, 1)),
+    # Only in the gradient of the input, one of whose phases is 3x3.
+    Problem("2d", (1, 45, 43, 3), (7, 7, 3, 64), (2, 2), padding=[(3, 3), (3, 3)]),
     Problem("2d", (3, 25, 23, 37), (3, 3, 37, 83), padding="VALID"),
     Problem("2d", (1, 24, 27, 64), (3, 3, 64, 40), padding=[(0, 5), (3, 1)]),
 ]
