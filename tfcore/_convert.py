@@ -10,7 +10,7 @@ import numpy as np
 
 import tfcore
 from tfcore import _context, _core
-from tfcore._dtypes import DType, as_dtype, float32, float64, int32
+from tfcore._dtypes import DType, as_dtype, int32
 from tfcore._literals import HoldsTensorsError, to_eager
 from tfcore._operand import Operand
 from tfcore._shape import TensorShape
@@ -109,8 +109,6 @@ def convert_to_tensor(
     """
     if type(value) is EagerTensor and (dtype is None or dtype is value.dtype):
         return _placed(value, name, False)
-    if type(value) in (float, int) and (dtype is float32 or dtype is float64) and not _conversions:
-        return _placed(to_eager(value, dtype), name, True)
     wanted = None if dtype is None else as_dtype(dtype).base_dtype
     tensor = to_tensor(value, wanted, None if dtype_hint is None else as_dtype(dtype_hint))
     if wanted is not None and tensor.dtype.base_dtype is not wanted:

@@ -60,8 +60,7 @@ def set_num_threads(count: int, /) -> None: ...
 
 # gradients.cc
 
-# The kind ("rule", "none", "refused", "functions" or "missing"), what the rule reads (1: inputs,
-# 2: outputs), and the reason for a refusal.
+# The kind ("rule", "none", "refused", "functions" or "missing"), and the reason for a refusal.
 def describe_gradient(op: str, /) -> tuple[str, str]: ...
 
 # For each input None, a tensor, or the values, indices and dense shape of some rows.

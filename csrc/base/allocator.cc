@@ -45,7 +45,7 @@ class BlockCache {
   }
 
   // Prefers the block that this thread freed last, which is the likeliest to be in its core's
-  // cache. Writing to one that is in another core's takes several times as long.
+  // cache.
   void* Take(size_t size) {
     const void* const self = ThisThread();
     Lock lock(mutex_);

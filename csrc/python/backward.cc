@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "autodiff/gradient.h"
-#include "core/op_registry.h"
 #include "python/dispatch.h"
 #include "python/gradients.h"
 #include "python/recording.h"
@@ -149,9 +148,8 @@ class Walk {
 
   // PreventGradient has a rule, but one that fails in a way which Python has to translate.
   static bool HasBuiltinRule(PyObject* op) {
-    const OpDef* schema = PythonRuleOf(op) ? nullptr : OpRegistry::Global().Find(BytesOf(op));
-    const GradientRule* rule = schema ? GradientRegistry::Find(*schema) : nullptr;
-    return rule && rule->kind == GradientRule::Kind::kRule && schema->name != "PreventGradient";
+    const GradientRule* rule = PythonRuleOf(op) ? nullptr : BuiltinRuleOf(op);
+    return rule && rule->kind == GradientRule::Kind::kRule && BytesOf(op) != "PreventGradient";
   }
 
   Owned WithSlices(Owned results) const {

@@ -72,7 +72,7 @@ std::vector<Tensor> CallPython(const std::string& token, std::span<const Tensor>
   WithGil([&] {
     const Owned arguments(PyList_New(0));
     for (const Tensor& input : inputs) {
-      if (PyList_Append(arguments.get(), WrapTensor(input).get()) != 0) throw PythonError();
+      AppendItem(arguments.get(), WrapTensor(input).get());
     }
     static PyObject* module = nullptr;  // the GIL guards it
     if (!module) module = Owned(PyImport_ImportModule("tfcore._callbacks")).Leak();

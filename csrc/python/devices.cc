@@ -30,7 +30,7 @@ Owned ListDevices(PyObject*) {
     const Owned entry(
         Py_BuildValue("siNN", device->type().c_str(), is_visible ? device->index() : -1,
                       NewStr(device->description()).Leak(), PyBool_FromLong(device->is_used())));
-    if (PyList_Append(list.get(), entry.get()) != 0) throw PythonError();
+    AppendItem(list.get(), entry.get());
   }
   return list;
 }

@@ -170,7 +170,7 @@ Owned ToPython(const std::string& bytes) { return NewBytes(bytes); }
 Owned ToPython(const std::vector<std::string>& names) {
   Owned list(PyList_New(0));
   for (const std::string& name : names) {
-    if (PyList_Append(list.get(), NewBytes(name).get()) != 0) throw PythonError();
+    AppendItem(list.get(), NewBytes(name).get());
   }
   return list;
 }

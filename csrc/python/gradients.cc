@@ -142,8 +142,7 @@ PyObject* RunRule(PyObject*, PyObject* arguments) {
 PyObject* DescribeRule(PyObject*, PyObject* op) {
   return Guarded([&] {
     constexpr const char* kKinds[] = {"rule", "none", "refused", "functions"};
-    const OpDef* schema = OpRegistry::Global().Find(BytesOf(op));
-    const GradientRule* rule = schema ? GradientRegistry::Find(*schema) : nullptr;
+    const GradientRule* rule = BuiltinRuleOf(op);
     if (!rule) return Owned(Py_BuildValue("ss", "missing", ""));
     return Owned(Py_BuildValue("ss", kKinds[static_cast<int>(rule->kind)], rule->reason));
   });
@@ -156,6 +155,11 @@ PyMethodDef functions[] = {
 };
 
 }  // namespace
+
+const GradientRule* BuiltinRuleOf(PyObject* op) {
+  const OpDef* schema = OpRegistry::Global().Find(BytesOf(op));
+  return schema ? GradientRegistry::Find(*schema) : nullptr;
+}
 
 Owned RunGradient(std::string_view op, PyObject* attrs, PyObject* inputs, PyObject* outputs,
                   PyObject* gradients, PyObject* wanted, PyObject* bridge) {

@@ -36,7 +36,7 @@ template <typename Range, typename Convert>
 Owned ListOf(const Range& items, Convert convert) {
   Owned list(PyList_New(0));
   for (const auto& item : items) {
-    if (PyList_Append(list.get(), convert(item).get()) != 0) throw PythonError();
+    AppendItem(list.get(), convert(item).get());
   }
   return list;
 }

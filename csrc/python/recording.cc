@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "autodiff/gradient.h"
-#include "core/op_registry.h"
+#include "python/gradients.h"
 #include "python/step.h"
 #include "python/tensor_type.h"
 #include "python/values.h"
@@ -18,8 +18,6 @@ struct {
   PyObject *source, *variable, *graph, *note_variable, *tracks, *add;
 } names;
 
-constexpr TypeSet kInexactTypes = kHalfTypes | kFloatTypes | kComplexTypes;
-
 bool IsDifferentiable(PyObject* tensor) {
   return (kInexactTypes | DType::kResource | DType::kVariant).Has(TensorOf(tensor).dtype());
 }
@@ -31,8 +29,7 @@ struct RuleNeeds {
 
 RuleNeeds NeedsOf(PyObject* op) {
   if (PyObject* registered = PythonRuleOf(op)) return {registered != Py_None};
-  const OpDef* schema = OpRegistry::Global().Find(BytesOf(op));
-  const GradientRule* rule = schema ? GradientRegistry::Find(*schema) : nullptr;
+  const GradientRule* rule = BuiltinRuleOf(op);
   return rule ? RuleNeeds{rule->kind != GradientRule::Kind::kNone, rule->reads} : RuleNeeds{};
 }
 

@@ -6,13 +6,12 @@ import enum
 from collections.abc import Sequence
 from typing import Any
 
-from tfcore import _context, _core, _dtypes
+from tfcore import _core, _dtypes
 from tfcore._autodiff.history import Source
 from tfcore._autodiff.rules import step_back
 from tfcore._autodiff.values import add_gradients, filled
 from tfcore._convert import to_tensor
 from tfcore._indexed_slices import IndexedSlices
-from tfcore._tensor import EagerTensor
 from tfcore._variable import Variable
 
 
@@ -45,11 +44,6 @@ def handle_or_tensor(value: Any) -> Any:
 def seed_for(target: Any, given: Any) -> Any:
     """A target's own gradient: the one given, or ones."""
     if given is None:
-        if isinstance(target, EagerTensor) and not target._dims and _context.executing_eagerly():
-            # Most targets are a loss, for which this takes no op.
-            one = _core.tensor_from_literal(1.0, target._dtype_number)
-            if one is not None:
-                return one
         return filled(target, 1)
     if isinstance(given, IndexedSlices):
         return given

@@ -46,8 +46,7 @@ class Tape(Recorder):
 
     def note_variable(self, variable: Any) -> None:
         if self._watches_variables and variable.trainable and id(variable) not in self.variables:
-            self.variables[id(variable)] = variable
-            self._watched.add(identify(variable.handle))
+            self.watch(variable)
 
     def add(self, step: Step, outputs: Sequence[Any]) -> None:
         step.tapes += (self,)
